@@ -1,0 +1,51 @@
+# `make help` lists the targets. Everything that is built goes under $(BUILD).
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-print-directory
+JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+
+.PHONY: all deps demo test sanitize lint format bench fuzz workloads clean help
+.DEFAULT_GOAL := all
+
+# Goals run one after another, and each builds in a make of its own. So `make deps test` looks for
+# the compiler and the libraries only once they are installed.
+.NOTPARALLEL:
+BUILD_WITH = $(MAKE) -f mk/build.mk -j$(JOBS) BUILD=$(BUILD) CFLAGS='$(CFLAGS)'
+
+all: ## Build build/margay
+	+@$(BUILD_WITH) $(BUILD)/margay
+
+deps: ## Install the Debian packages that Margay needs (uses sudo unless root)
+	@scripts/packages install
+
+demo: all ## Sweep warp size under four mechanisms, and draw the figure
+	@scripts/demo $(BUILD)
+
+test: ## Run the tests; ONLY=ir runs those of one folder
+	+@$(BUILD_WITH) test
+
+sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	+@$(MAKE) test BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+lint: ## Check format, clang-tidy, shellcheck, strict warnings and the direction of includes
+	+@$(BUILD_WITH) lint
+
+format: ## Reformat the C sources
+	+@$(BUILD_WITH) format
+
+bench: ## Measure the simulator's speed on each workload, beside its C reference
+	+@$(BUILD_WITH) bench
+
+fuzz: ## Fuzz the parsers with libFuzzer, each for FUZZ_SECONDS
+	+@$(BUILD_WITH) fuzz
+
+workloads: ## Regenerate the workloads' PTX from their CUDA sources (needs clang)
+	@scripts/compile-workloads
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 11

@@ -1,0 +1,242 @@
+/* Policies: reconvergence mechanisms and warp schedulers. The built-in ones use nothing else.
+ *
+ * A mechanism chooses which threads issue together; it holds no PTX semantics. It hands the core a
+ * group (a PC and threads) with margay_offer(). The core runs that group until something happens
+ * to it, then gives the threads back through `advance`, and the mechanism offers again.
+ *
+ * A scheduler chooses which of its ready warps issues in a cycle.
+ *
+ * Tables carry the interface version and records are passed by pointer, so both can grow at their
+ * ends. Callbacks of different blocks run on several host threads at once: keep no globals. */
+#ifndef MARGAY_PLUGIN_H
+#define MARGAY_PLUGIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MARGAY_PLUGIN_VERSION 1
+#define MARGAY_NO_PC UINT32_MAX
+
+/* Set as `NAME:KEY=VALUE` or `--set NAME.KEY=VALUE`. A range of 0 to 1 reads as false or true. */
+typedef struct MargayParameter {
+    const char *name;
+    const char *summary;
+    int64_t preset, minimum, maximum;
+} MargayParameter;
+
+/* What every policy's table begins with. */
+typedef struct MargayPolicy {
+    uint32_t version; /* MARGAY_PLUGIN_VERSION */
+    const char *name;
+    const char *summary;
+    const MargayParameter *parameters; /* Ends at a NULL name. May be NULL. */
+    size_t state_size; /* The core allocates this much, zeroed, for each instance. */
+} MargayPolicy;
+
+/* ---- Flow facts ---- */
+
+typedef enum MargayInstructionKind {
+    MARGAY_COMPUTE,
+    MARGAY_LOAD,
+    MARGAY_STORE,
+    MARGAY_ATOMIC,
+    MARGAY_BRANCH,
+    MARGAY_CALL,
+    MARGAY_RETURN, /* Also an exit. */
+    MARGAY_MEETING /* A barrier or a collective. */
+} MargayInstructionKind;
+
+/* A PC numbers the instructions of a kernel and its callees, each function in the file's order.
+ * Every array is indexed by PC. */
+typedef struct MargayFlow {
+    uint32_t instruction_count;
+    const uint8_t *kind; /* MargayInstructionKind */
+    /* The start of the immediate post-dominator of the instruction's basic block, or MARGAY_NO_PC
+     * when paths meet only by leaving the function. */
+    const uint32_t *post_dominator;
+    /* Thread-frontier order, lowest first. It rises within a basic block and never ties. */
+    const uint32_t *priority;
+} MargayFlow;
+
+/* ---- Thread masks ---- */
+
+/* Thread t of the block is bit t % 32 of word t / 32 - scope->first_word. Only the scope's first
+ * `words` words have meaning, so copy a mask with margay_mask_copy() and not by assignment. */
+typedef struct MargayMask {
+    uint32_t word[32];
+} MargayMask;
+
+/* ---- Mechanisms ---- */
+
+/* Threads at one PC, offered for issue. The core keeps the group together through branches that
+ * do not split it. It gives the group back when it splits, calls, returns, blocks or loses a
+ * thread, and at the stops below. A group without threads issues one instruction to no effect. */
+typedef struct MargayOffer {
+    uint32_t pc;
+    const MargayMask *threads;
+    /* Give it back on reaching the start of a basic block, or the instruction after a call or a
+     * meeting, whose PC (or priority) is at least `stop_from` and less than `stop_before`. */
+    uint32_t stop_from, stop_before;
+    bool stop_by_priority;
+    uint32_t max_issues; /* Give it back after this many issues, which makes a timer. 0: never. */
+    uint32_t warp;       /* Which of the scope's warps issues it. */
+    uint32_t delay;      /* Cycles that it waits first, in timing mode. */
+    uint32_t tag;        /* The mechanism's own; it comes back in the outcome. */
+} MargayOffer;
+
+typedef enum MargayFate {
+    MARGAY_MOVED,
+    MARGAY_CALLED,   /* Now one call deeper. They will return to the outcome's PC + 1. */
+    MARGAY_RETURNED, /* Now one call shallower. */
+    MARGAY_BLOCKED,  /* They may not be offered until `wake`. Their PC is past the meeting. */
+    MARGAY_EXITED,
+} MargayFate;
+
+typedef struct MargayPath {
+    MargayFate fate;
+    uint32_t pc; /* Where the threads go on. */
+    MargayMask threads;
+} MargayPath;
+
+/* What became of a group. The paths divide its threads; any that fell through come first. */
+typedef struct MargayOutcome {
+    uint32_t tag;
+    uint32_t pc;     /* Of the last instruction issued. */
+    uint64_t issues; /* Since the offer. */
+    uint32_t path_count;
+    const MargayPath *paths;
+} MargayOutcome;
+
+typedef struct MargayScope MargayScope;
+
+typedef struct MargayServices {
+    /* Any number of groups may be on offer at once, but no thread in two. */
+    void (*offer)(MargayScope *scope, const MargayOffer *offer);
+    /* Makes room for item `count` of an array that lives as long as the state. Never fails. */
+    void *(*grow)(MargayScope *scope, void *items, uint32_t *capacity, uint32_t count, size_t size);
+    /* The scope's unblocked threads that have to run before its blocked ones can go on. */
+    void (*awaited)(MargayScope *scope, MargayMask *threads);
+    /* Whether two sets of threads, each with one call stack, have the same one. */
+    bool (*same_call_stack)(MargayScope *scope, const MargayMask *one, const MargayMask *other);
+    void (*count_forced_switch)(MargayScope *scope);
+} MargayServices;
+
+/* The threads that one instance of a mechanism looks after: a warp, or a whole block. */
+struct MargayScope {
+    const MargayServices *core;
+    const MargayFlow *flow;
+    const int64_t *parameters; /* In the order of the table's. */
+    uint32_t warp_size, warp_count;
+    uint32_t first_thread, thread_count;
+    uint32_t first_word, words;
+    uint32_t offered; /* Groups that the core now holds. */
+    /* Set it while the mechanism will, in time, run threads that it now holds back. Until then
+     * spinning threads are not called a deadlock. */
+    bool timer_pending;
+    MargayMask live;    /* Threads that have not exited. */
+    MargayMask blocked; /* Those among them that wait at a meeting. */
+};
+
+typedef struct MargayMechanism {
+    MargayPolicy policy;
+    bool block_scope;
+    /* All live threads are at `pc`. The state is zeroed, or as an earlier block left it. */
+    void (*start)(void *state, MargayScope *scope, uint32_t pc);
+    void (*advance)(void *state, MargayScope *scope, const MargayOutcome *outcome);
+    /* The `woken` threads are no longer blocked. With none, the whole block is stuck, and every
+     * thread counts as awaited. */
+    void (*wake)(void *state, MargayScope *scope, const MargayMask *woken);
+} MargayMechanism;
+
+static inline void margay_offer(MargayScope *scope, const MargayOffer *offer)
+{
+    scope->core->offer(scope, offer);
+}
+
+/* Word 0 stands outside these loops because most scopes have no other. */
+#define MARGAY_EACH_WORD(scope, statement)    \
+    do {                                      \
+        uint32_t i = 0;                       \
+        statement;                            \
+        for (i = 1; i < (scope)->words; i++)  \
+            statement; /* NOLINT: no value */ \
+    } while (0)
+
+static inline void margay_mask_copy(const MargayScope *scope, MargayMask *to,
+                                    const MargayMask *from)
+{
+    MARGAY_EACH_WORD(scope, to->word[i] = from->word[i]);
+}
+
+static inline void margay_mask_add(const MargayScope *scope, MargayMask *to, const MargayMask *more)
+{
+    MARGAY_EACH_WORD(scope, to->word[i] |= more->word[i]);
+}
+
+static inline void margay_mask_remove(const MargayScope *scope, MargayMask *from,
+                                      const MargayMask *gone)
+{
+    MARGAY_EACH_WORD(scope, from->word[i] &= ~gone->word[i]);
+}
+
+static inline bool margay_mask_overlaps(const MargayScope *scope, const MargayMask *one,
+                                        const MargayMask *other)
+{
+    uint32_t common = 0;
+    MARGAY_EACH_WORD(scope, common |= one->word[i] & other->word[i]);
+    return common != 0;
+}
+
+static inline bool margay_mask_any(const MargayScope *scope, const MargayMask *mask)
+{
+    return margay_mask_overlaps(scope, mask, mask);
+}
+
+/* Whether blocked threads of the scope wait for others of it, so that a switch has to be forced. */
+static inline bool margay_must_switch(MargayScope *scope, MargayMask *awaited)
+{
+    uint32_t unblocked = 0;
+    MARGAY_EACH_WORD(scope, unblocked |= scope->live.word[i] & ~scope->blocked.word[i]);
+    if (!unblocked)
+        return false;
+    scope->core->awaited(scope, awaited);
+    return margay_mask_any(scope, awaited);
+}
+
+/* ---- Warp schedulers ---- */
+
+typedef enum MargayStall {
+    MARGAY_READY,
+    MARGAY_STALL_MEMORY,
+    MARGAY_STALL_DEPENDENCY,
+    MARGAY_STALL_UNIT,
+    MARGAY_STALL_BARRIER,
+    MARGAY_STALL_RECONVERGENCE,
+    MARGAY_STALL_NO_WARP, /* The slot is empty, or its threads have exited. */
+} MargayStall;
+
+typedef struct MargayWarp {
+    uint32_t slot;  /* Its index among this scheduler's warps. */
+    uint64_t age;   /* Lower is older. No two warps of an SM ever share one. */
+    uint64_t block; /* Linear index in the grid. */
+    MargayInstructionKind next;
+    MargayStall stall;
+} MargayWarp;
+
+typedef struct MargayChoice {
+    const int64_t *parameters;
+    uint64_t cycle;
+    const MargayWarp *const *warps; /* By slot. */
+    uint32_t warp_count;
+    const MargayWarp *const *ready; /* At least one, in no useful order. */
+    uint32_t ready_count;
+} MargayChoice;
+
+typedef struct MargayScheduler {
+    MargayPolicy policy;
+    /* Returns the ready warp that issues now, or NULL to let the cycle pass. */
+    const MargayWarp *(*pick)(void *state, const MargayChoice *choice);
+} MargayScheduler;
+
+#endif

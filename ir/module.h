@@ -1,0 +1,154 @@
+/* The IR: a module of functions, each a list of basic blocks in the file's order.
+ *
+ * Nested scopes are flattened, so a register or variable has one name in its function. The module's
+ * arena owns everything. Passes edit these structures directly, and the verifier checks them. */
+#ifndef MARGAY_IR_MODULE_H
+#define MARGAY_IR_MODULE_H
+
+#include "base/arena.h"
+#include "ir/table.h"
+
+typedef struct Block Block;
+typedef struct Function Function;
+typedef struct Variable Variable;
+
+typedef struct Place {
+    uint32_t line, column;
+} Place;
+
+/* Registers are numbered within their function. Number 0 is the carry flag, a predicate that is
+ * never declared or spelt. */
+#define CARRY_REGISTER 0u
+#define NO_REGISTER UINT32_MAX
+
+typedef struct Register {
+    const char *name;
+    Type type;
+} Register;
+
+typedef enum Linkage { LINKAGE_NONE, LINKAGE_VISIBLE, LINKAGE_EXTERN, LINKAGE_WEAK } Linkage;
+
+/* An address inside a variable's initial bytes: eight bytes at `at`, filled in at load. */
+typedef struct Relocation {
+    uint64_t at;
+    Variable *variable; /* One of these two. */
+    Function *function;
+    int64_t offset;
+    bool generic;
+} Relocation;
+
+struct Variable {
+    const char *name;
+    Space space;
+    Linkage linkage;
+    Type type;
+    uint32_t vector;    /* 1, 2 or 4. */
+    uint32_t alignment; /* In bytes; never 0. */
+    bool is_array;
+    uint64_t bytes;         /* 0 for `.extern .shared x[]`, whose size the launch gives. */
+    const uint8_t *initial; /* The first `initial_bytes`; the rest is zero. */
+    uint64_t initial_bytes;
+    ARRAY(Relocation) relocations;
+    Place place;
+};
+
+typedef enum OperandKind {
+    OPERAND_NONE, /* An optional operand that was left out. */
+    OPERAND_REGISTER,
+    OPERAND_IMMEDIATE, /* `bits` of the type that the form asks for, zero-extended. */
+    OPERAND_SPECIAL,
+    OPERAND_VARIABLE, /* Its address in its own space, plus `offset`. */
+    OPERAND_FUNCTION,
+    OPERAND_BLOCK,
+    OPERAND_SINK, /* `_` */
+    OPERAND_LIST, /* `{a, b}`, `(a, b)` or `a|b`, as its place in the instruction demands. */
+} OperandKind;
+
+/* An address `[base+offset]` is a register, variable or immediate where the form has `[]`. */
+typedef struct Operand {
+    OperandKind kind;
+    bool negated;
+    uint32_t count; /* Of `items`. */
+    union {
+        uint32_t reg;
+        uint64_t bits;
+        Special special;
+        Variable *variable;
+        Function *function;
+        Block *block;
+        struct Operand *items;
+    };
+    int64_t offset;
+} Operand;
+
+/* A call always has four operands. The callee is a function, or a register with a prototype (a
+ * function operand). Each list holds registers, immediates or `.param` variables. */
+enum { CALL_RESULTS, CALL_CALLEE, CALL_ARGUMENTS, CALL_PROTOTYPE };
+
+typedef struct Instruction {
+    Opcode opcode;
+    const Form *form;
+    Modifiers modifiers;
+    Type type, second_type; /* In the order spelt: `cvt.type.second_type`. */
+    uint32_t guard;         /* A register, or NO_REGISTER. */
+    bool guard_negated;
+    bool overhead;          /* A pass added it. */
+    uint32_t operand_count; /* As many as the form has, in its order. */
+    Operand *operands;
+    const char *pragma; /* The `.pragma` strings before it, or NULL. */
+    Place place;        /* What a pass adds takes the place of what it stands for. */
+} Instruction;
+
+/* Only its last instruction may branch or leave. Unless that one does so without a guard, control
+ * falls into the next block; a function's last block never falls through. It may be empty. */
+struct Block {
+    const char *label; /* May be NULL; the printer names a block that needs it. */
+    ARRAY(Instruction) instructions;
+    uint32_t index; /* In the function. Set by the parser and by cfg_build(). */
+};
+
+/* A formal parameter or result: a `.param` variable, or else a register. */
+typedef struct Parameter {
+    Variable *variable;
+    uint32_t reg;
+} Parameter;
+
+typedef ARRAY(Parameter) Parameters;
+
+struct Function {
+    const char *name;
+    Linkage linkage;
+    bool is_kernel;
+    Parameters parameters, results;
+    ARRAY(Register) registers;
+    ARRAY(Variable *) variables; /* Declared in the body, in any space. */
+    ARRAY(Block *) blocks;       /* None in a declaration or a call prototype. */
+    /* .maxntid, .reqntid, .maxnreg and .minnctapersm; zero where absent. */
+    uint32_t max_threads[3], required_threads[3], max_registers, min_blocks;
+    Place place;
+};
+
+typedef struct Module {
+    Arena *arena;
+    const char *file_name;
+    uint32_t version; /* Ten times the major number, plus the minor. */
+    uint32_t target;  /* 75 for sm_75. */
+    ARRAY(Variable *) variables;
+    ARRAY(Function *) functions;
+} Module;
+
+static inline bool instruction_has(const Instruction *instruction, Modifier modifier)
+{
+    return modifiers_have(&instruction->modifiers, modifier);
+}
+
+/* The state space among its modifiers, or SPACE_GENERIC. */
+Space instruction_space(const Instruction *instruction);
+
+/* Calls `visit` for each register that the instruction reads (guard and carry too), then for each
+ * that it writes. A guarded write is reported as a write only. */
+typedef void RegisterVisitor(uint32_t reg, bool written, void *user);
+void instruction_visit_registers(const Instruction *instruction, RegisterVisitor *visit,
+                                 void *user);
+
+#endif

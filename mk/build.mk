@@ -1,0 +1,114 @@
+# The build rules. The top-level Makefile calls this file with BUILD and CFLAGS.
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+.PHONY: test lint format bench fuzz libraries test-libraries
+
+sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(call sources,$(1)))
+
+LIBRARY_FOLDERS := base ir transforms schedulers sim
+TOOL_FOLDERS := workloads harness
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Iinclude -fopenmp
+# Contraction would change the bits of simulated arithmetic.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fvisibility=hidden -MMD -MP $(CFLAGS)
+LIBRARIES := -fopenmp -lhwloc -lpapi -lyaml -ljansson -lcsv -lxxhash -lm
+
+# ---- The library and the program ----
+
+# The lane loops are compiled twice on x86-64: once portably, once for AVX2.
+LANE_SOURCES := $(call sources,sim/lanes)
+LANE_FLAGS := -O3 -fno-math-errno -fno-trapping-math
+AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -DLANES_AVX2
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+AVX2_OBJECTS := $(LANE_SOURCES:%.c=$(BUILD)/objects/%.avx2.o)
+endif
+$(BUILD)/objects/sim/lanes/%.o: COMPILE += $(if $(findstring -O2,$(CFLAGS)),$(LANE_FLAGS))
+
+$(BUILD)/objects/%.o: %.c mk/build.mk | libraries
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/objects/%.avx2.o: %.c mk/build.mk | libraries
+	@mkdir -p $(@D)
+	@echo "CC $< (AVX2)"
+	@$(COMPILE) $(AVX2_FLAGS) -c $< -o $@
+
+$(BUILD)/libmargay.a: $(call objects,$(LIBRARY_FOLDERS)) $(AVX2_OBJECTS)
+$(BUILD)/libtools.a: $(call objects,$(TOOL_FOLDERS))
+$(BUILD)/libtests.a: $(call objects,tests/support)
+$(BUILD)/%.a:
+	@rm -f $@ && $(AR) qcs $@ $^
+
+ARCHIVES := $(BUILD)/libtools.a $(BUILD)/libmargay.a
+LINK = @mkdir -p $(@D) && echo "LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/margay: $(call objects,cli) $(ARCHIVES)
+	$(LINK)
+
+libraries:
+	@CC='$(CC)' scripts/packages check build
+
+# ---- Tests: one program for each folder of tests/ ----
+
+ONLY ?= $(filter-out support fuzz data,$(notdir $(patsubst %/,%,$(wildcard tests/*/))))
+TEST_PROGRAMS := $(ONLY:%=$(BUILD)/tests/%)
+
+test-libraries:
+	@CC='$(CC)' scripts/packages check test
+
+$(call objects,tests): | test-libraries
+
+$(BUILD)/tests/%: LIBRARIES += -lcriterion
+$(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libtests.a $(ARCHIVES)
+	$(LINK)
+
+# Tests run from the project's root, and find the program through $MARGAY.
+test: $(TEST_PROGRAMS) $(if $(filter cli harness,$(ONLY)),$(BUILD)/margay)
+	@failed=0; for program in $(TEST_PROGRAMS); do echo "$$program"; \
+		MARGAY=$(abspath $(BUILD)/margay) $$program $(TEST_FLAGS) || failed=1; done; exit $$failed
+
+$(BUILD)/bench: $(call objects,bench) $(ARCHIVES)
+	$(LINK)
+
+bench: $(BUILD)/bench
+	@$<
+
+# ---- Lint ----
+
+ALL_FOLDERS := include $(LIBRARY_FOLDERS) $(TOOL_FOLDERS) cli bench tests
+ALL_SOURCES := $(call sources,$(ALL_FOLDERS))
+FORMATTED := $(shell find $(wildcard $(ALL_FOLDERS)) -name '*.[ch]' -o -name '*.cu')
+LINT_STAMPS := $(ALL_SOURCES:%.c=$(BUILD)/lint/%.ok) $(AVX2_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/lint/%.ok)
+
+define LINT
+@mkdir -p $(@D)
+@$(CC) $(LANGUAGE) $(1) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+@clang-tidy --quiet $< -- $(LANGUAGE) $(1) >$@.log 2>&1 || { cat $@.log; exit 1; }
+@touch $@
+endef
+
+lint-tools:
+	@CC='$(CC)' scripts/packages check lint
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy | libraries test-libraries lint-tools
+	$(call LINT)
+
+$(BUILD)/lint/%.avx2.ok: %.c .clang-tidy | libraries lint-tools
+	$(call LINT,$(AVX2_FLAGS))
+
+lint: $(LINT_STAMPS)
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck .ci/run $(wildcard scripts/*)
+	scripts/check-includes
+.PHONY: lint-tools
+.SILENT: lint
+
+format:
+	@clang-format -i $(FORMATTED)
+
+-include $(wildcard mk/fuzz.mk mk/embedded.mk)
+-include $(shell find $(BUILD)/objects $(BUILD)/lint -name '*.d' 2>/dev/null)

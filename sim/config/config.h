@@ -1,0 +1,35 @@
+/* Settings after they have been read and checked against each other: what the simulator obeys. */
+#ifndef MARGAY_SIM_CONFIG_CONFIG_H
+#define MARGAY_SIM_CONFIG_CONFIG_H
+
+#include "margay_plugin.h"
+#include "sim/config/machine.h"
+#include "transforms/passes.h"
+
+typedef enum Mode { MODE_TIMING, MODE_FUNCTIONAL } Mode;
+
+typedef struct Config {
+    Mode mode;
+    uint32_t warp_size;
+    const MargayMechanism *mechanism;
+    const MargayScheduler *scheduler;
+    const int64_t *mechanism_parameters, *scheduler_parameters;
+    Machine machine;
+    uint32_t thread_limit, block_limit; /* The machine's own unless set. */
+    uint32_t registers;                 /* 0: estimate. */
+    uint32_t workers;                   /* 0: all cores. */
+    Pipeline passes;
+    PassOptions pass_options;
+    uint64_t max_instructions; /* Over all launches of the context. 0: none. */
+    uint64_t watchdog;         /* Issues of one warp. */
+    bool portable_lanes;       /* Do not use AVX2, even where the host has it. */
+    bool per_launch;
+    ARRAY(const char *) counters;
+    /* Every setting as the report spells it. */
+    ARRAY(MargayValue) echo;
+} Config;
+
+/* A mistake is a fail() through the arena's trap. */
+Config *config_resolve(Arena *arena, const MargaySettings *settings);
+
+#endif

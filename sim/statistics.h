@@ -1,0 +1,37 @@
+/* What a launch counted, and the record of all launches that margay_report() is built from. */
+#ifndef MARGAY_SIM_STATISTICS_H
+#define MARGAY_SIM_STATISTICS_H
+
+#include "sim/config/config.h"
+#include "sim/host/team.h"
+
+typedef struct Counts {
+    uint64_t warp_instructions, thread_instructions, executed_instructions, overhead_instructions;
+    uint64_t branches, divergent_branches, forced_switches;
+    /* Timing mode only. */
+    uint64_t cycles, l1_accesses, l1_misses, l2_accesses, l2_misses, dram_bytes;
+} Counts;
+
+void counts_add(Counts *total, const Counts *more);
+
+typedef struct LaunchResult {
+    const char *kernel;
+    MargayStatus status;
+    Counts counts;
+    uint32_t warp_size;     /* In force: the setting, cut to the block's size. */
+    uint32_t registers;     /* A thread, as set or estimated. */
+    uint32_t blocks_per_sm; /* That can be resident. */
+    const HostCost *host;
+} LaunchResult;
+
+typedef struct Ledger Ledger;
+
+/* It grows with the launches only under `per-launch`. */
+Ledger *ledger_create(Arena *arena, const Config *config);
+void ledger_add(Ledger *ledger, const LaunchResult *result);
+const Counts *ledger_total(const Ledger *ledger);
+
+/* Builds the value that margay_report() returns. `output_hash` is NULL if nothing was read. */
+const MargayValue *ledger_report(const Ledger *ledger, Arena *arena, const uint64_t *output_hash);
+
+#endif

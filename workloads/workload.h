@@ -1,0 +1,46 @@
+/* The built-in workloads: kernels with seeded inputs and a plain C reference to check against. */
+#ifndef MARGAY_WORKLOADS_WORKLOAD_H
+#define MARGAY_WORKLOADS_WORKLOAD_H
+
+#include "margay.h"
+
+typedef enum WorkloadSize { WORKLOAD_SMALL, WORKLOAD_MEDIUM, WORKLOAD_LARGE } WorkloadSize;
+
+enum { WORKLOAD_MAX_PARAMETERS = 8 };
+
+/* Set as `--set WORKLOAD.NAME=VALUE`. */
+typedef struct WorkloadParameter {
+    const char *name;
+    const char *summary;
+    uint32_t preset[3]; /* By size. */
+    uint32_t minimum, maximum;
+} WorkloadParameter;
+
+typedef struct WorkloadInput {
+    uint64_t seed;
+    uint32_t parameters[WORKLOAD_MAX_PARAMETERS]; /* In the order of the workload's. */
+} WorkloadInput;
+
+typedef struct WorkloadRun WorkloadRun;
+
+typedef struct Workload {
+    const char *name;
+    const char *summary;
+    WorkloadParameter parameters[WORKLOAD_MAX_PARAMETERS]; /* Ends at a NULL name. */
+    const char *ptx;
+    void (*run)(WorkloadRun *run);
+} Workload;
+
+/* Every workload in turn, then NULL. */
+const Workload *workload_at(size_t index);
+
+typedef struct WorkloadResult {
+    bool correct;             /* If not, the error's message names the first difference. */
+    double reference_seconds; /* What the C reference took. */
+} WorkloadResult;
+
+/* Loads the kernel, makes the input, launches and checks. `result` is set on MARGAY_OK. */
+MargayStatus workload_run(const Workload *workload, const WorkloadInput *input,
+                          MargayContext *context, WorkloadResult *result, MargayError *error);
+
+#endif
