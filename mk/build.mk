@@ -41,7 +41,7 @@ $(BUILD)/libmargay.a: $(call objects,$(LIBRARY_FOLDERS)) $(AVX2_OBJECTS)
 $(BUILD)/libtools.a: $(call objects,$(TOOL_FOLDERS))
 $(BUILD)/libtests.a: $(call objects,tests/support)
 $(BUILD)/%.a:
-	@rm -f $@ && $(AR) qcs $@ $^
+	@mkdir -p $(@D) && rm -f $@ && $(AR) qcs $@ $^
 
 ARCHIVES := $(BUILD)/libtools.a $(BUILD)/libmargay.a
 LINK = @mkdir -p $(@D) && echo "LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
