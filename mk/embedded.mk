@@ -1,4 +1,10 @@
 # Files that EMBED_TEXT builds into objects. The compiler does not list them as dependencies.
 $(call objects,sim/config): $(wildcard machines/*.yaml)
-$(call objects,workloads): $(wildcard workloads/*/*.ptx)
 $(call objects,harness): $(wildcard plot/*)
+
+# workloads/ stands on margay.h alone, so NAME.ptx gets an object of its own that defines NAME_ptx.
+$(BUILD)/libtools.a: $(patsubst %,$(BUILD)/objects/%.o,$(wildcard workloads/*/*.ptx))
+
+$(BUILD)/objects/%.ptx.o: %.ptx base/embed.h
+	@mkdir -p $(@D)
+	@echo 'EMBED_TEXT($(*F)_ptx, "$<");' | $(CC) -include base/embed.h -x c -c - -o $@
