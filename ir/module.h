@@ -1,11 +1,12 @@
 /* The IR: a module of functions, each a list of basic blocks in the file's order.
  *
- * Nested scopes are flattened, so a register or variable has one name in its function. The module's
- * arena owns everything. Passes edit these structures directly, and the verifier checks them. */
+ * Nested scopes are flattened, so names inside a function may repeat; the printer tells them apart.
+ * The module's arena owns everything. Passes edit these structures directly or through builder.h,
+ * and the verifier checks them. */
 #ifndef MARGAY_IR_MODULE_H
 #define MARGAY_IR_MODULE_H
 
-#include "base/arena.h"
+#include "base/map.h"
 #include "ir/table.h"
 
 typedef struct Block Block;
@@ -95,7 +96,7 @@ typedef struct Instruction {
     bool overhead;          /* A pass added it. */
     uint32_t operand_count; /* As many as the form has, in its order. */
     Operand *operands;
-    const char *pragma; /* The `.pragma` strings before it, or NULL. */
+    const char *pragma; /* The `.pragma` strings before it, one a line, or NULL. */
     Place place;        /* What a pass adds takes the place of what it stands for. */
 } Instruction;
 
@@ -134,13 +135,31 @@ typedef struct Module {
     uint32_t version; /* Ten times the major number, plus the minor. */
     uint32_t target;  /* 75 for sm_75. */
     ARRAY(Variable *) variables;
-    ARRAY(Function *) functions;
+    ARRAY(Function *) functions; /* Call prototypes are not listed. */
+    Map names;                   /* From the name of each of these to it. */
 } Module;
 
 static inline bool instruction_has(const Instruction *instruction, Modifier modifier)
 {
     return modifiers_have(&instruction->modifiers, modifier);
 }
+
+static inline Roles instruction_roles(const Instruction *instruction)
+{
+    return form_roles(instruction->form, instruction->type, instruction->second_type);
+}
+
+/* Whether it branches or leaves, guarded or not. */
+static inline bool instruction_ends_block(const Instruction *instruction)
+{
+    return instruction->form->effects & (BRANCHES | LEAVES);
+}
+
+/* 2 under `.v2`, 4 under `.v4`, or else 1. */
+uint32_t instruction_vector(const Instruction *instruction);
+
+/* Whether control can pass from its end to the next block. */
+bool block_falls_through(const Block *block);
 
 /* The state space among its modifiers, or SPACE_GENERIC. */
 Space instruction_space(const Instruction *instruction);
@@ -150,5 +169,9 @@ Space instruction_space(const Instruction *instruction);
 typedef void RegisterVisitor(uint32_t reg, bool written, void *user);
 void instruction_visit_registers(const Instruction *instruction, RegisterVisitor *visit,
                                  void *user);
+
+/* Calls `visit` for each operand, or for each item where the operand is a list. */
+typedef void OperandVisitor(Operand *operand, bool written, void *user);
+void instruction_visit_operands(const Instruction *instruction, OperandVisitor *visit, void *user);
 
 #endif

@@ -3,6 +3,7 @@
 #define MARGAY_IR_TABLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum Type {
@@ -28,7 +29,10 @@ typedef enum Type {
 uint32_t type_bytes(Type type); /* 0 for a predicate. */
 bool type_is_signed(Type type); /* The signed integers. */
 bool type_is_float(Type type);
-const char *type_spelling(Type type);
+bool type_is_bits(Type type);
+uint64_t type_truncate(Type type, uint64_t bits); /* A predicate becomes 0 or 1. */
+const char *type_spelling(Type type);             /* Like every spelling here, without the dot. */
+Type type_named(const char *word, size_t length); /* Or TYPE_NONE. */
 
 typedef enum Space {
     SPACE_GENERIC,
@@ -64,11 +68,28 @@ static inline bool modifiers_have(const Modifiers *set, Modifier modifier)
     return set->words[modifier / 64] >> modifier % 64 & 1;
 }
 
+static inline void modifiers_add(Modifiers *set, Modifier modifier)
+{
+    set->words[modifier / 64] |= UINT64_C(1) << modifier % 64;
+}
+
+static inline void modifiers_remove(Modifiers *set, Modifier modifier)
+{
+    set->words[modifier / 64] &= ~(UINT64_C(1) << modifier % 64);
+}
+
+const char *modifier_spelling(Modifier modifier);
+Modifier modifier_named(const char *word, size_t length); /* Or MOD_NONE. */
+
 typedef enum Special {
 #define SPECIAL(name, spelling, type) SPECIAL_##name,
 #include "ir/specials.def"
     SPECIAL_COUNT
 } Special;
+
+const char *special_spelling(Special special);
+Type special_type(Special special);
+Special special_named(const char *word, size_t length); /* Or SPECIAL_COUNT. */
 
 typedef enum Effect {
     READS_MEMORY = 1 << 0,
@@ -113,5 +134,33 @@ typedef struct Form {
 } Form;
 
 const char *opcode_spelling(Opcode opcode);
+Opcode opcode_named(const char *word, size_t length); /* Or OPCODE_COUNT. */
+
+/* Every form in turn, then NULL. */
+const Form *form_at(size_t index);
+
+/* Where a word first stands in a form's `modifiers` or `types`, or NULL. */
+const char *form_find_word(const char *words, const char *word);
+
+/* The form with these modifiers and types, or NULL. */
+const Form *form_select(Opcode opcode, const Modifiers *modifiers, Type type, Type second_type);
+
+typedef enum RoleKind { ROLE_VALUE, ROLE_ADDRESS, ROLE_LABEL, ROLE_CALL } RoleKind;
+
+/* What a form asks of one operand. instructions.def explains the marks. */
+typedef struct Role {
+    RoleKind kind;
+    Type type; /* Of a value. */
+    bool written, wider, optional, negatable, vector, symbolic, paired, packed;
+} Role;
+
+enum { MAX_OPERANDS = 5 };
+
+typedef struct Roles {
+    Role items[MAX_OPERANDS];
+    uint32_t count;
+} Roles;
+
+Roles form_roles(const Form *form, Type type, Type second_type);
 
 #endif

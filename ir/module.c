@@ -1,0 +1,65 @@
+/* Questions about one instruction or block, answered from the instruction table. */
+#include "ir/module.h"
+
+Space instruction_space(const Instruction *instruction)
+{
+    static const Modifier MODIFIERS[] = {
+        [SPACE_GLOBAL] = MOD_GLOBAL, [SPACE_SHARED] = MOD_SHARED, [SPACE_LOCAL] = MOD_LOCAL,
+        [SPACE_CONST] = MOD_CONST,   [SPACE_PARAM] = MOD_PARAM,
+    };
+    for (Space space = SPACE_GLOBAL; space <= SPACE_PARAM; space++)
+        if (instruction_has(instruction, MODIFIERS[space]))
+            return space;
+    return SPACE_GENERIC;
+}
+
+uint32_t instruction_vector(const Instruction *instruction)
+{
+    return instruction_has(instruction, MOD_V4) ? 4 : instruction_has(instruction, MOD_V2) ? 2 : 1;
+}
+
+bool block_falls_through(const Block *block)
+{
+    if (!block->instructions.count)
+        return true;
+    const Instruction *last = &block->instructions.items[block->instructions.count - 1];
+    return !instruction_ends_block(last) || last->guard != NO_REGISTER;
+}
+
+void instruction_visit_operands(const Instruction *instruction, OperandVisitor *visit, void *user)
+{
+    Roles roles = instruction_roles(instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        Operand *operand = &instruction->operands[i];
+        if (operand->kind != OPERAND_LIST)
+            visit(operand, roles.items[i].written, user);
+        else
+            for (uint32_t item = 0; item < operand->count; item++)
+                visit(&operand->items[item], roles.items[i].written, user);
+    }
+}
+
+typedef struct RegisterWalk {
+    RegisterVisitor *visit;
+    void *user;
+    bool written;
+} RegisterWalk;
+
+static void visit_if_register(Operand *operand, bool written, void *user)
+{
+    RegisterWalk *walk = user;
+    if (operand->kind == OPERAND_REGISTER && written == walk->written)
+        walk->visit(operand->reg, written, walk->user);
+}
+
+void instruction_visit_registers(const Instruction *instruction, RegisterVisitor *visit, void *user)
+{
+    if (instruction->guard != NO_REGISTER)
+        visit(instruction->guard, false, user);
+    if (instruction->form->effects & READS_CARRY)
+        visit(CARRY_REGISTER, false, user);
+    instruction_visit_operands(instruction, visit_if_register, &(RegisterWalk){visit, user, false});
+    instruction_visit_operands(instruction, visit_if_register, &(RegisterWalk){visit, user, true});
+    if (instruction->form->effects & WRITES_CARRY)
+        visit(CARRY_REGISTER, true, user);
+}

@@ -1,0 +1,226 @@
+/* Look-ups in the tables of the .def files. */
+#include "ir/table.h"
+
+#include "base/arena.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <string.h>
+
+static const char *const TYPE_SPELLINGS[TYPE_COUNT] = {
+    "",    "pred", "b8", "b16", "b32", "b64", "u8",  "u16",
+    "u32", "u64",  "s8", "s16", "s32", "s64", "f32", "f64",
+};
+
+static const char *const OPCODE_SPELLINGS[] = {
+#define INSTRUCTION(opcode, spelling) spelling,
+#define FORM(...)
+#include "ir/instructions.def"
+};
+
+static const Form FORMS[] = {
+#define INSTRUCTION(...)
+#define FORM(opcode, modifiers, types, second_types, operands, effects, class) \
+    {OP_##opcode, modifiers, types, second_types, operands, effects, CLASS_##class},
+#include "ir/instructions.def"
+};
+
+static const char *const MODIFIER_SPELLINGS[] = {
+    "",
+#define MODIFIER(name, spelling) spelling,
+#include "ir/modifiers.def"
+};
+
+static const char *const SPECIAL_SPELLINGS[] = {
+#define SPECIAL(name, spelling, type) spelling,
+#include "ir/specials.def"
+};
+
+static const Type SPECIAL_TYPES[] = {
+#define SPECIAL(name, spelling, type) TYPE_##type,
+#include "ir/specials.def"
+};
+
+static size_t index_of(const char *const *spellings, size_t count, const char *word, size_t length,
+                       size_t otherwise)
+{
+    for (size_t i = 0; length && i < count; i++)
+        if (spellings[i][0] == word[0] && strncmp(spellings[i], word, length) == 0 &&
+            !spellings[i][length])
+            return i;
+    return otherwise;
+}
+
+uint32_t type_bytes(Type type)
+{
+    if (type < TYPE_B8)
+        return 0;
+    if (type_is_float(type))
+        return type == TYPE_F32 ? 4 : 8;
+    return 1u << (type - TYPE_B8) % 4;
+}
+
+bool type_is_signed(Type type)
+{
+    return type >= TYPE_S8 && type <= TYPE_S64;
+}
+
+bool type_is_float(Type type)
+{
+    return type == TYPE_F32 || type == TYPE_F64;
+}
+
+bool type_is_bits(Type type)
+{
+    return type >= TYPE_B8 && type <= TYPE_B64;
+}
+
+uint64_t type_truncate(Type type, uint64_t bits)
+{
+    return type_bytes(type) ? bits & UINT64_MAX >> (64 - 8 * type_bytes(type)) : bits != 0;
+}
+
+const char *type_spelling(Type type)
+{
+    return TYPE_SPELLINGS[type];
+}
+
+Type type_named(const char *word, size_t length)
+{
+    return (Type)index_of(TYPE_SPELLINGS, TYPE_COUNT, word, length, TYPE_NONE);
+}
+
+const char *space_spelling(Space space)
+{
+    static const char *const SPELLINGS[] = {"generic", "global", "shared",
+                                            "local",   "const",  "param"};
+    return SPELLINGS[space];
+}
+
+const char *modifier_spelling(Modifier modifier)
+{
+    return MODIFIER_SPELLINGS[modifier];
+}
+
+Modifier modifier_named(const char *word, size_t length)
+{
+    return (Modifier)index_of(MODIFIER_SPELLINGS, MODIFIER_COUNT, word, length, MOD_NONE);
+}
+
+const char *special_spelling(Special special)
+{
+    return SPECIAL_SPELLINGS[special];
+}
+
+Type special_type(Special special)
+{
+    return SPECIAL_TYPES[special];
+}
+
+Special special_named(const char *word, size_t length)
+{
+    return (Special)index_of(SPECIAL_SPELLINGS, SPECIAL_COUNT, word, length, SPECIAL_COUNT);
+}
+
+const char *opcode_spelling(Opcode opcode)
+{
+    return OPCODE_SPELLINGS[opcode];
+}
+
+Opcode opcode_named(const char *word, size_t length)
+{
+    return (Opcode)index_of(OPCODE_SPELLINGS, OPCODE_COUNT, word, length, OPCODE_COUNT);
+}
+
+const Form *form_at(size_t index)
+{
+    return index < LENGTH(FORMS) ? &FORMS[index] : NULL;
+}
+
+static bool is_separator(char letter)
+{
+    return !letter || strchr(" |[]", letter);
+}
+
+const char *form_find_word(const char *words, const char *word)
+{
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || is_separator(at[-1])) && is_separator(at[strlen(word)]))
+            return at;
+    return NULL;
+}
+
+static bool accepts_type(const char *types, Type type)
+{
+    return type == TYPE_NONE ? !*types : form_find_word(types, type_spelling(type)) != NULL;
+}
+
+/* Each group must hold one of the given words, or none if it is optional, and no word is left. */
+static bool accepts_modifiers(const char *groups, const char *const *given, size_t count)
+{
+    size_t matched = 0;
+    for (const char *group = groups, *end; *group; group = end + (*end == ' ')) {
+        end = strchrnul(group, ' ');
+        size_t members = 0;
+        for (size_t i = 0; i < count; i++) {
+            const char *at = form_find_word(group, given[i]);
+            members += at && at < end;
+        }
+        if (members > 1 || (members == 0 && *group != '['))
+            return false;
+        matched += members;
+    }
+    return matched == count;
+}
+
+const Form *form_select(Opcode opcode, const Modifiers *modifiers, Type type, Type second_type)
+{
+    const char *given[MODIFIER_COUNT];
+    size_t count = 0;
+    for (Modifier modifier = MOD_NONE + 1; modifier < MODIFIER_COUNT; modifier++)
+        if (modifiers_have(modifiers, modifier))
+            given[count++] = modifier_spelling(modifier);
+    for (const Form *form = FORMS; form < FORMS + LENGTH(FORMS); form++)
+        if (form->opcode == opcode && accepts_type(form->types, type) &&
+            accepts_type(form->second_types, second_type) &&
+            accepts_modifiers(form->modifiers, given, count))
+            return form;
+    return NULL;
+}
+
+static const char *read_marks(const char *at, Role *role)
+{
+    for (; !isalpha((unsigned char)*at) && *at != '['; at++) {
+        role->written |= *at == '=';
+        role->wider |= *at == '~';
+        role->optional |= *at == '?';
+        role->negatable |= *at == '!';
+        role->vector |= *at == '*';
+        role->symbolic |= *at == '&';
+        role->paired |= *at == '+';
+        role->packed |= *at == '#';
+    }
+    return at;
+}
+
+Roles form_roles(const Form *form, Type type, Type second_type)
+{
+    Roles roles = {0};
+    for (const char *at = form->operands, *end; *at; at = end + (*end == ' ')) {
+        assert(roles.count < MAX_OPERANDS);
+        Role *role = &roles.items[roles.count++];
+        at = read_marks(at, role);
+        end = strchrnul(at, ' ');
+        if (*at == 'T')
+            role->type = type;
+        else if (*at == 'S')
+            role->type = second_type;
+        else if (*at == 'W')
+            role->type = type + 1; /* Each family of types is listed by size. */
+        else if (*at == '[')
+            role->kind = ROLE_ADDRESS;
+        else if (!(role->type = type_named(at, (size_t)(end - at))))
+            role->kind = *at == 'l' ? ROLE_LABEL : ROLE_CALL;
+    }
+    return roles;
+}
