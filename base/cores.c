@@ -2,6 +2,7 @@
 #include "base/cores.h"
 
 #include <hwloc.h>
+#include <sched.h>
 
 struct Cores {
     Arena *arena;
@@ -89,6 +90,15 @@ uint32_t cores_slot_count(const Cores *cores)
 uint32_t cores_os_index(const Cores *cores, uint32_t slot)
 {
     return cores->slots.items[slot % cores->slots.count];
+}
+
+uint32_t cores_current_slot(const Cores *cores)
+{
+    int current = sched_getcpu();
+    for (uint32_t slot = 0; slot < cores->slots.count; slot++)
+        if ((int)cores->slots.items[slot] == current)
+            return slot;
+    return 0;
 }
 
 bool cores_bind(const Cores *cores, uint32_t first, uint32_t count)

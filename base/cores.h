@@ -18,6 +18,9 @@ uint32_t cores_slot_count(const Cores *cores);
 /* The OS index of a slot's hardware thread. Here and below, slots past the last wrap around. */
 uint32_t cores_os_index(const Cores *cores, uint32_t slot);
 
+/* The slot on which the calling thread last ran, or 0 if that is not known. */
+uint32_t cores_current_slot(const Cores *cores);
+
 /* Binds the calling thread, and so the threads that it starts later, to `count` slots from `first`.
  * Returns false if the system refuses. Several threads may call it at once. */
 bool cores_bind(const Cores *cores, uint32_t first, uint32_t count);

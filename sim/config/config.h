@@ -4,6 +4,7 @@
 
 #include "margay_plugin.h"
 #include "sim/config/machine.h"
+#include "sim/config/value.h"
 #include "transforms/passes.h"
 
 typedef enum Mode { MODE_TIMING, MODE_FUNCTIONAL } Mode;
@@ -25,8 +26,9 @@ typedef struct Config {
     bool portable_lanes;       /* Do not use AVX2, even where the host has it. */
     bool per_launch;
     ARRAY(const char *) counters;
+    bool counters_chosen; /* The user named them, and so wants to hear if one is refused. */
     /* Every setting as the report spells it. */
-    ARRAY(MargayValue) echo;
+    Values echo;
 } Config;
 
 /* A mistake is a fail() through the arena's trap. */

@@ -4,6 +4,8 @@
 
 #include "ir/table.h"
 
+enum { MOST_SM_THREADS = 65536, MOST_SM_BLOCKS = 4096, MOST_THREAD_REGISTERS = 256 };
+
 typedef enum Unit { UNIT_SP, UNIT_INT, UNIT_DP, UNIT_SFU, UNIT_LOAD_STORE, UNIT_COUNT } Unit;
 
 typedef struct ClassTiming {

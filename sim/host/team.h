@@ -18,6 +18,9 @@ typedef struct HostCost {
 Team *team_create(Arena *arena, uint32_t workers, const char *const *events, uint32_t event_count);
 void team_destroy(Team *team);
 
+/* Refused events are still -1, but get no note. For events that the user did not ask for. */
+void team_omit_refusals(Team *team);
+
 uint32_t team_size(const Team *team);
 
 /* Calls `work` once on each of at most `workers` threads, numbered from 0; the caller is number 0

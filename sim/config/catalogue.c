@@ -1,0 +1,69 @@
+/* margay_list(): the names that settings accept, each from the table that defines it. */
+#include "sim/config/machine_file.h"
+#include "sim/config/options.h"
+#include "sim/config/policies.h"
+#include "sim/host/counters.h"
+
+typedef struct Listing {
+    Arena scratch;
+    MargayKind kind;
+    MargayEntryVisitor *visit;
+    void *user;
+} Listing;
+
+static void list_settings(Listing *listing)
+{
+    for (const Option *option = options; option < options + option_count; option++) {
+        MargayEntry entry = {option->name, NULL, option->summary, option->syntax, option->preset};
+        listing->visit(&entry, listing->user);
+        if (option->alias) {
+            const char *summary = arena_format(&listing->scratch, "The same as --%s", option->name);
+            listing->visit(&(MargayEntry){option->alias, NULL, summary, option->syntax, NULL},
+                           listing->user);
+        }
+    }
+}
+
+static void list_passes(const Listing *listing)
+{
+    const Pass *pass;
+    for (size_t i = 0; (pass = pass_at(i)); i++)
+        listing->visit(&(MargayEntry){.name = pass->name, .summary = pass->summary}, listing->user);
+}
+
+static void list(void *user)
+{
+    static const MargayEntry emulated = {.name = "emulated", .summary = "Margay's own simulator"};
+    Listing *listing = user;
+    switch (listing->kind) {
+    case MARGAY_SETTINGS:
+        list_settings(listing);
+        return;
+    case MARGAY_MECHANISMS:
+    case MARGAY_SCHEDULERS:
+        policies_list(&listing->scratch, listing->kind, listing->visit, listing->user);
+        return;
+    case MARGAY_PASSES:
+        list_passes(listing);
+        return;
+    case MARGAY_MACHINES:
+        machines_list(&listing->scratch, listing->visit, listing->user);
+        return;
+    case MARGAY_DEVICES:
+        listing->visit(&emulated, listing->user);
+        return;
+    case MARGAY_COUNTERS:
+        counters_list(listing->visit, listing->user);
+        return;
+    }
+    fail(listing->scratch.trap, MARGAY_BAD_INPUT, "%d is not a MargayKind", (int)listing->kind);
+}
+
+MargayStatus margay_list(MargayKind kind, MargayEntryVisitor *visit, void *user, MargayError *error)
+{
+    Trap trap = {0};
+    Listing listing = {{.trap = &trap}, kind, visit, user};
+    MargayStatus status = catch_failure(&trap, error, list, &listing);
+    arena_release(&listing.scratch);
+    return status;
+}

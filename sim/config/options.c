@@ -1,0 +1,277 @@
+/* Each setting: its name, its help and how its text becomes part of a Config. */
+#include "sim/config/options.h"
+
+#include "sim/config/machine_fields.h"
+#include "sim/config/machine_file.h"
+#include "sim/config/policies.h"
+#include "sim/host/counters.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum { MOST_WORKERS = 1024, MOST_WARP_THREADS = 1024, MOST_SUBKERNEL_INSTRUCTIONS = 1000000000 };
+
+static const char *or_preset(const Option *option, const char *text)
+{
+    return text ? text : option->preset;
+}
+
+static int64_t count_up_to(Resolution *resolution, const Option *option, const char *text,
+                           int64_t maximum)
+{
+    return scalar_integer(resolution->arena->trap, option->name, or_preset(option, text), 1,
+                          maximum);
+}
+
+/* For options whose default is a word, such as "none". It gives 0, and a sweep can list it. */
+static int64_t count_or_word(Resolution *resolution, const Option *option, const char *text,
+                             int64_t maximum)
+{
+    if (!text || strcmp(text, option->preset) == 0)
+        return 0;
+    return count_up_to(resolution, option, text, maximum);
+}
+
+static MargayValue null_if_zero(int64_t count)
+{
+    return count ? value_integer(count) : value_null();
+}
+
+static MargayValue choose(Resolution *resolution, const Option *option, const char *text,
+                          uint32_t *index)
+{
+    *index =
+        scalar_choice(resolution->arena, option->name, or_preset(option, text), option->syntax);
+    return value_text(split_words(resolution->arena, option->syntax, '|').items[*index]);
+}
+
+static MargayValue read_mode(Resolution *resolution, const Option *option, const char *text)
+{
+    uint32_t index;
+    MargayValue name = choose(resolution, option, text, &index);
+    resolution->config->mode = (Mode)index;
+    return name;
+}
+
+static MargayValue read_warp_size(Resolution *resolution, const Option *option, const char *text)
+{
+    int64_t size = count_up_to(resolution, option, text, MOST_WARP_THREADS);
+    resolution->config->warp_size = (uint32_t)size;
+    return value_integer(size);
+}
+
+static MargayValue read_mechanism(Resolution *resolution, const Option *option, const char *text)
+{
+    PolicyChoice choice =
+        policy_choose(resolution->arena, MARGAY_MECHANISMS, or_preset(option, text),
+                      resolution->overrides.items, resolution->overrides.count);
+    resolution->config->mechanism = (const MargayMechanism *)choice.policy;
+    resolution->config->mechanism_parameters = choice.parameters;
+    return value_text(choice.text);
+}
+
+static MargayValue read_scheduler(Resolution *resolution, const Option *option, const char *text)
+{
+    PolicyChoice choice =
+        policy_choose(resolution->arena, MARGAY_SCHEDULERS, or_preset(option, text),
+                      resolution->overrides.items, resolution->overrides.count);
+    resolution->config->scheduler = (const MargayScheduler *)choice.policy;
+    resolution->config->scheduler_parameters = choice.parameters;
+    return value_text(choice.text);
+}
+
+static MargayValue read_machine(Resolution *resolution, const Option *option, const char *text)
+{
+    text = or_preset(option, text);
+    resolution->config->machine = machine_load(resolution->arena, text, resolution->overrides.items,
+                                               resolution->overrides.count);
+    return value_text(text);
+}
+
+static MargayValue read_override(Arena *arena, Assignment override)
+{
+    const MachineField *field = machine_field_find(override.key);
+    if (field)
+        return machine_field_read(arena, field, override.key, override.value, &(Machine){0});
+    const MargayParameter *parameter = policy_parameter_find(override.key);
+    if (parameter)
+        return policy_parameter_read(arena->trap, parameter, override.key, override.value);
+    Suggestion suggestion = {.wrong = override.key};
+    machine_fields_suggest(&suggestion);
+    policy_parameters_suggest(arena, &suggestion);
+    MargayError error;
+    error_set(&error, MARGAY_BAD_INPUT, "there is no parameter '%s' to set", override.key);
+    if (!suggestion_append(&suggestion, &error))
+        error_append(&error, "; 'margay list' shows them");
+    fail_with(arena->trap, &error);
+}
+
+/* The machine and the policies take their own overrides. This checks and shows them all. */
+static MargayValue read_overrides(Resolution *resolution, const Option *option, const char *text)
+{
+    (void)option, (void)text;
+    Values values = {0};
+    for (uint32_t i = 0; i < resolution->overrides.count; i++) {
+        Assignment override = resolution->overrides.items[i];
+        values_add(resolution->arena, &values, override.key,
+                   read_override(resolution->arena, override));
+    }
+    return value_of_items(MARGAY_MAP, values);
+}
+
+static MargayValue read_thread_limit(Resolution *resolution, const Option *option, const char *text)
+{
+    Config *config = resolution->config;
+    uint32_t limit = (uint32_t)count_or_word(resolution, option, text, MOST_SM_THREADS);
+    config->thread_limit = limit ? limit : config->machine.sm.threads;
+    return value_integer(config->thread_limit);
+}
+
+static MargayValue read_block_limit(Resolution *resolution, const Option *option, const char *text)
+{
+    Config *config = resolution->config;
+    uint32_t limit = (uint32_t)count_or_word(resolution, option, text, MOST_SM_BLOCKS);
+    config->block_limit = limit ? limit : config->machine.sm.blocks;
+    return value_integer(config->block_limit);
+}
+
+static MargayValue read_registers(Resolution *resolution, const Option *option, const char *text)
+{
+    int64_t registers = count_or_word(resolution, option, text, MOST_THREAD_REGISTERS);
+    resolution->config->registers = (uint32_t)registers;
+    return null_if_zero(registers);
+}
+
+/* "All" stays 0 in the report: only keys that start with host_ may depend on the host. */
+static MargayValue read_workers(Resolution *resolution, const Option *option, const char *text)
+{
+    Config *config = resolution->config;
+    int64_t workers = config->mode == MODE_TIMING ? 1 : 0;
+    if (text)
+        workers = scalar_integer(resolution->arena->trap, option->name, text, -MOST_WORKERS,
+                                 MOST_WORKERS);
+    config->workers = (uint32_t)MAX(workers, 0);
+    return value_integer(config->workers);
+}
+
+static MargayValue read_passes(Resolution *resolution, const Option *option, const char *text)
+{
+    Arena *arena = resolution->arena;
+    text = or_preset(option, text);
+    if (strchr(text, ','))
+        fail(arena->trap, MARGAY_BAD_INPUT,
+             "passes are joined by '+', as in A+B; the comma in '%s' is for sweeps", text);
+    Pipeline passes = resolution->config->passes = pipeline_parse(arena, text, "+");
+    const char *names = passes.count ? passes.items[0]->name : option->preset;
+    for (uint32_t i = 1; i < passes.count; i++)
+        names = arena_format(arena, "%s+%s", names, passes.items[i]->name);
+    return value_text(names);
+}
+
+static MargayValue read_subkernel_size(Resolution *resolution, const Option *option,
+                                       const char *text)
+{
+    int64_t size = count_up_to(resolution, option, text, MOST_SUBKERNEL_INSTRUCTIONS);
+    resolution->config->pass_options.subkernel_size = (uint32_t)size;
+    return value_integer(size);
+}
+
+static MargayValue read_device(Resolution *resolution, const Option *option, const char *text)
+{
+    return choose(resolution, option, text, &(uint32_t){0});
+}
+
+static MargayValue read_counters(Resolution *resolution, const Option *option, const char *text)
+{
+    Arena *arena = resolution->arena;
+    Config *config = resolution->config;
+    config->counters_chosen = text != NULL;
+    text = or_preset(option, text);
+    if (strcmp(text, "none") == 0)
+        return value_text(text);
+    Words names = split_words(arena, text, ',');
+    if (names.count > MOST_COUNTERS)
+        fail(arena->trap, MARGAY_BAD_INPUT, "counters takes at most %d events", MOST_COUNTERS);
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (config->counters_chosen)
+            counter_check_name(arena->trap, names.items[i]);
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            if (strcasecmp(names.items[earlier], names.items[i]) == 0)
+                fail(arena->trap, MARGAY_BAD_INPUT, "counters names %s twice", names.items[i]);
+        *ARRAY_ADD(arena, &config->counters) = names.items[i];
+    }
+    return value_text(text);
+}
+
+static MargayValue read_max_instructions(Resolution *resolution, const Option *option,
+                                         const char *text)
+{
+    int64_t limit = count_or_word(resolution, option, text, INT64_MAX);
+    resolution->config->max_instructions = (uint64_t)limit;
+    return null_if_zero(limit);
+}
+
+static MargayValue read_watchdog(Resolution *resolution, const Option *option, const char *text)
+{
+    int64_t issues = count_up_to(resolution, option, text, INT64_MAX);
+    resolution->config->watchdog = (uint64_t)issues;
+    return value_integer(issues);
+}
+
+static MargayValue read_lanes(Resolution *resolution, const Option *option, const char *text)
+{
+    uint32_t index;
+    MargayValue name = choose(resolution, option, text, &index);
+    resolution->config->portable_lanes = index == 1;
+    return name;
+}
+
+static MargayValue read_per_launch(Resolution *resolution, const Option *option, const char *text)
+{
+    resolution->config->per_launch =
+        text && scalar_boolean(resolution->arena->trap, option->name, text);
+    return value_boolean(resolution->config->per_launch);
+}
+
+// clang-format off
+const Option options[] = {
+    {"mode", "timing|functional", "timing",
+     "Simulate with or without cycles", .read = read_mode},
+    {"warp-size", "N", "32",
+     "Threads that issue together, from 1 to 1024", .read = read_warp_size},
+    {"reconvergence", "NAME[:KEY=VALUE]...", "ipdom",
+     "Reconvergence mechanism", .read = read_mechanism},
+    {"scheduler", "NAME[:KEY=VALUE]...", "gto",
+     "Warp scheduler", .read = read_scheduler},
+    {"machine", "NAME|FILE", "gtx480",
+     "Timing parameters", .read = read_machine, .reads_file = true},
+    {"set", "KEY=VALUE", NULL,
+     "Change one parameter, as in l1.size=32K", .read = read_overrides, .collects = true},
+    {"thread-limit", "N", "machine's",
+     "Resident threads on one SM", .read = read_thread_limit},
+    {"block-limit", "N", "machine's",
+     "Resident blocks on one SM", .read = read_block_limit},
+    {"registers", "N", "estimated",
+     "Registers a thread, for occupancy", .read = read_registers},
+    {"workers", "N", "all cores; 1 in timing mode",
+     "Host threads; zero or less means all", .read = read_workers, .alias = "worker-thread-limit"},
+    {"passes", "A+B", "none",
+     "Passes to apply before the run, in that order", .read = read_passes},
+    {"subkernel-size", "N", "70",
+     "Instructions that a subkernel aims at", .read = read_subkernel_size},
+    {"device", "emulated", "emulated",
+     "What runs the kernel", .read = read_device},
+    {"counters", "A,B", "PAPI_TOT_INS,PAPI_TOT_CYC,perf::TASK-CLOCK",
+     "PAPI events to count on the host, or none", .read = read_counters},
+    {"max-instructions", "N", "none",
+     "Stop after this many thread instructions", .read = read_max_instructions},
+    {"watchdog", "N", "134217728",
+     "Stop when a warp issues this often without progress", .read = read_watchdog},
+    {"lanes", "auto|portable", "auto",
+     "Whether lane loops may use the host's AVX2", .read = read_lanes},
+    {"per-launch", NULL, NULL,
+     "Report each launch, in place of the total", .read = read_per_launch},
+};
+// clang-format on
+
+const size_t option_count = LENGTH(options);

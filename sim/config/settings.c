@@ -1,0 +1,127 @@
+/* MargaySettings keeps the text of each setting, and config_resolve() reads them all together. A
+ * value is also tried alone when it is set, so that the caller can say where a mistake came from.
+ */
+#include "base/suggest.h"
+#include "sim/config/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct MargaySettings {
+    Trap trap;
+    Arena arena;
+    ARRAY(Assignment) overrides;
+    const char *values[]; /* By option. NULL: the default. */
+};
+
+MargaySettings *margay_settings_create(void)
+{
+    MargaySettings *settings =
+        calloc(1, sizeof *settings + option_count * sizeof *settings->values);
+    if (settings)
+        settings->arena.trap = &settings->trap;
+    return settings;
+}
+
+void margay_settings_destroy(MargaySettings *settings)
+{
+    if (settings)
+        arena_release(&settings->arena);
+    free(settings);
+}
+
+static char *copy_text(Arena *arena, const char *text)
+{
+    return arena_text(arena, text, strlen(text));
+}
+
+static char *respell(Arena *arena, const char *name, char from, char to)
+{
+    char *copy = copy_text(arena, name);
+    for (char *letter = copy; (letter = strchr(letter, from));)
+        *letter = to;
+    return copy;
+}
+
+static const Option *option_named(Arena *arena, const char *given)
+{
+    const char *name = respell(arena, given, '_', '-');
+    Suggestion suggestion = {.wrong = name};
+    for (const Option *option = options; option < options + option_count; option++) {
+        if (strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0))
+            return option;
+        suggestion_consider(&suggestion, option->name);
+    }
+    MargayError error;
+    error_set(&error, MARGAY_BAD_INPUT, "unknown setting '%s'", given);
+    suggestion_append(&suggestion, &error);
+    fail_with(arena->trap, &error);
+}
+
+static Assignment copy_assignment(Arena *arena, Assignment assignment)
+{
+    return (Assignment){copy_text(arena, assignment.key), copy_text(arena, assignment.value)};
+}
+
+static void keep_override(MargaySettings *settings, Assignment override)
+{
+    override = copy_assignment(&settings->arena, override);
+    for (uint32_t i = 0; i < settings->overrides.count; i++)
+        if (strcmp(settings->overrides.items[i].key, override.key) == 0) {
+            settings->overrides.items[i] = override;
+            return;
+        }
+    *ARRAY_ADD(&settings->arena, &settings->overrides) = override;
+}
+
+typedef struct Change {
+    MargaySettings *settings;
+    const char *name, *value;
+} Change;
+
+static void try_and_keep(Arena *scratch, void *user)
+{
+    const Change *change = user;
+    MargaySettings *settings = change->settings;
+    const Option *option = option_named(scratch, change->name);
+    if (!change->value || !*change->value)
+        fail(scratch->trap, MARGAY_BAD_INPUT, "%s needs a value", option->name);
+    Resolution trial = {.arena = scratch, .config = ARENA_NEW(scratch, Config, 1)};
+    if (option->collects) {
+        Assignment override = split_assignment(scratch, option->name, change->value);
+        *ARRAY_ADD(scratch, &trial.overrides) = override;
+        option->read(&trial, option, NULL);
+        keep_override(settings, override);
+        return;
+    }
+    if (!option->reads_file)
+        option->read(&trial, option, change->value);
+    settings->values[option - options] = copy_text(&settings->arena, change->value);
+}
+
+static void apply_change(void *user)
+{
+    Change *change = user;
+    with_scratch(&change->settings->trap, try_and_keep, change);
+}
+
+MargayStatus margay_settings_set(MargaySettings *settings, const char *name, const char *value,
+                                 MargayError *error)
+{
+    return catch_failure(&settings->trap, error, apply_change, &(Change){settings, name, value});
+}
+
+Config *config_resolve(Arena *arena, const MargaySettings *settings)
+{
+    Config *config = ARENA_NEW(arena, Config, 1);
+    Resolution resolution = {.arena = arena, .config = config};
+    for (uint32_t i = 0; i < settings->overrides.count; i++)
+        *ARRAY_ADD(arena, &resolution.overrides) =
+            copy_assignment(arena, settings->overrides.items[i]);
+    for (size_t i = 0; i < option_count; i++) {
+        const char *text = settings->values[i] ? copy_text(arena, settings->values[i]) : NULL;
+        values_add(arena, &config->echo, respell(arena, options[i].name, '-', '_'),
+                   options[i].read(&resolution, &options[i], text));
+    }
+    return config;
+}

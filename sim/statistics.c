@@ -1,0 +1,228 @@
+/* Sums launches into records, and turns a record into the map that users see. */
+#include "sim/statistics.h"
+
+#include "sim/host/counters.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+typedef struct Statistic {
+    const char *key;
+    size_t offset;
+    bool needs_timing;
+} Statistic;
+
+// clang-format off
+#define COUNTED(name) {#name, offsetof(Counts, name), false}
+#define TIMED(name) {#name, offsetof(Counts, name), true}
+
+static const Statistic statistics[] = {
+    COUNTED(warp_instructions),
+    COUNTED(thread_instructions),
+    COUNTED(executed_instructions),
+    COUNTED(overhead_instructions),
+    COUNTED(branches),
+    COUNTED(divergent_branches),
+    COUNTED(forced_switches),
+    TIMED(cycles),
+    TIMED(l1_accesses),
+    TIMED(l1_misses),
+    TIMED(l2_accesses),
+    TIMED(l2_misses),
+    TIMED(dram_bytes),
+};
+// clang-format on
+
+_Static_assert(LENGTH(statistics) * sizeof(uint64_t) == sizeof(Counts), "a count has no row");
+
+/* One launch, or the sum of several. */
+typedef struct Record {
+    const char *kernel;
+    uint64_t launch_count;
+    MargayStatus status; /* Of the first launch that failed. */
+    Counts counts;
+    uint64_t lane_slots; /* Each issue counts as many as the warp size that was in force. */
+    uint32_t registers, blocks_per_sm; /* 0 unless every launch had the same. */
+    double seconds;
+    uint32_t workers; /* The most of any launch, whose cores these are. */
+    const int64_t *cores;
+    int64_t *counters;
+} Record;
+
+struct Ledger {
+    Arena *arena;
+    const Config *config;
+    Record total;
+    ARRAY(Record) launches;
+};
+
+static uint64_t count_of(const Counts *counts, const Statistic *statistic)
+{
+    return *(const uint64_t *)((const char *)counts + statistic->offset);
+}
+
+void counts_add(Counts *total, const Counts *more)
+{
+    for (size_t i = 0; i < LENGTH(statistics); i++)
+        *(uint64_t *)((char *)total + statistics[i].offset) += count_of(more, &statistics[i]);
+}
+
+/* ---- Recording ---- */
+
+static Record new_record(const Ledger *ledger)
+{
+    return (Record){.counters = ARENA_NEW(ledger->arena, int64_t, ledger->config->counters.count)};
+}
+
+Ledger *ledger_create(Arena *arena, const Config *config)
+{
+    Ledger *ledger = ARENA_NEW(arena, Ledger, 1);
+    ledger->arena = arena;
+    ledger->config = config;
+    ledger->total = new_record(ledger);
+    return ledger;
+}
+
+static void record_host(const Ledger *ledger, Record *record, const HostCost *host)
+{
+    record->seconds += host->seconds;
+    if (host->workers > record->workers) {
+        record->cores = memcpy(ARENA_NEW(ledger->arena, int64_t, host->workers), host->cores,
+                               host->workers * sizeof *host->cores);
+        record->workers = host->workers;
+    }
+    for (uint32_t i = 0; i < ledger->config->counters.count; i++)
+        counter_add(&record->counters[i], host->counters[i]);
+}
+
+static void record_launch(const Ledger *ledger, Record *record, const LaunchResult *result)
+{
+    bool first = record->launch_count++ == 0;
+    if (record->status == MARGAY_OK)
+        record->status = result->status;
+    counts_add(&record->counts, &result->counts);
+    record->lane_slots += result->counts.warp_instructions * result->warp_size;
+    record->registers = first || record->registers == result->registers ? result->registers : 0;
+    record->blocks_per_sm =
+        first || record->blocks_per_sm == result->blocks_per_sm ? result->blocks_per_sm : 0;
+    if (result->host)
+        record_host(ledger, record, result->host);
+}
+
+void ledger_add(Ledger *ledger, const LaunchResult *result)
+{
+    record_launch(ledger, &ledger->total, result);
+    if (ledger->config->per_launch) {
+        Record record = new_record(ledger);
+        record.kernel = arena_text(ledger->arena, result->kernel, strlen(result->kernel));
+        record_launch(ledger, &record, result);
+        *ARRAY_ADD(ledger->arena, &ledger->launches) = record;
+    }
+}
+
+const Counts *ledger_total(const Ledger *ledger)
+{
+    return &ledger->total.counts;
+}
+
+/* ---- Reporting ---- */
+
+static const char *status_name(MargayStatus status)
+{
+    switch (status) {
+    case MARGAY_OK:
+        return "ok";
+    case MARGAY_DEADLOCK:
+        return "deadlock";
+    case MARGAY_LIMIT:
+    case MARGAY_NO_MEMORY:
+    case MARGAY_INTERRUPTED:
+        return "limit";
+    default:
+        return "fault";
+    }
+}
+
+static MargayValue integer_if(bool measured, int64_t integer)
+{
+    return measured ? value_integer(integer) : value_null();
+}
+
+static MargayValue ratio(uint64_t dividend, uint64_t divisor)
+{
+    return divisor ? value_real((double)dividend / (double)divisor) : value_null();
+}
+
+static void report_simulation(Arena *arena, Values *map, const Config *config, const Record *record)
+{
+    const Counts *counts = &record->counts;
+    bool timed = config->mode == MODE_TIMING;
+    values_add(arena, map, "status", value_text(status_name(record->status)));
+    values_add(arena, map, "simd_efficiency",
+               ratio(counts->thread_instructions, record->lane_slots));
+    values_add(arena, map, "ipc",
+               ratio(counts->thread_instructions - counts->overhead_instructions,
+                     timed ? counts->cycles : 0));
+    for (const Statistic *row = statistics; row < statistics + LENGTH(statistics); row++)
+        values_add(arena, map, row->key,
+                   integer_if(timed || !row->needs_timing, (int64_t)count_of(counts, row)));
+    values_add(arena, map, "registers_per_thread",
+               integer_if(record->registers > 0, record->registers));
+    values_add(arena, map, "blocks_per_sm",
+               integer_if(record->blocks_per_sm > 0, record->blocks_per_sm));
+    values_add(arena, map, "launch_count", value_integer((int64_t)record->launch_count));
+}
+
+static void report_host(Arena *arena, Values *map, const Config *config, const Record *record)
+{
+    bool ran = record->workers > 0;
+    Values cores = {0}, counters = {0};
+    for (uint32_t i = 0; i < record->workers; i++)
+        values_add(arena, &cores, NULL, integer_if(record->cores[i] >= 0, record->cores[i]));
+    for (uint32_t i = 0; i < config->counters.count; i++)
+        values_add(arena, &counters, config->counters.items[i],
+                   integer_if(ran && record->counters[i] >= 0, record->counters[i]));
+    values_add(arena, map, "host_seconds", ran ? value_real(record->seconds) : value_null());
+    values_add(arena, map, "host_workers", integer_if(ran, record->workers));
+    values_add(arena, map, "host_cores", value_of_items(MARGAY_LIST, cores));
+    values_add(arena, map, "host_counters", value_of_items(MARGAY_MAP, counters));
+}
+
+static Values report_record(const Ledger *ledger, Arena *arena, const Record *record,
+                            MargayValue output_hash)
+{
+    const Config *config = ledger->config;
+    Values map = {0};
+    values_add(arena, &map, "format_version", value_integer(FORMAT_VERSION));
+    for (uint32_t i = 0; i < config->echo.count; i++)
+        *ARRAY_ADD(arena, &map) = config->echo.items[i];
+    if (record != &ledger->total) {
+        values_add(arena, &map, "kernel", value_text(record->kernel));
+        values_add(arena, &map, "launch", value_integer(record - ledger->launches.items));
+    }
+    report_simulation(arena, &map, config, record);
+    values_add(arena, &map, "output_hash", output_hash);
+    report_host(arena, &map, config, record);
+    return map;
+}
+
+const MargayValue *ledger_report(const Ledger *ledger, Arena *arena, const uint64_t *output_hash)
+{
+    MargayValue hash =
+        output_hash ? value_text(arena_format(arena, "%016" PRIx64, *output_hash)) : value_null();
+    Values map = report_record(ledger, arena, &ledger->total, hash);
+    if (ledger->config->per_launch) {
+        /* What is read back belongs to no one launch, so each shows the hash of the whole run. */
+        Values launches = {0};
+        for (uint32_t i = 0; i < ledger->launches.count; i++) {
+            Values launch = report_record(ledger, arena, &ledger->launches.items[i], hash);
+            values_add(arena, &launches, NULL, value_of_items(MARGAY_MAP, launch));
+        }
+        values_add(arena, &map, "launches", value_of_items(MARGAY_LIST, launches));
+    }
+    MargayValue *report = ARENA_NEW(arena, MargayValue, 1);
+    *report = value_of_items(MARGAY_MAP, map);
+    return report;
+}
