@@ -1,0 +1,41 @@
+/* A command of the program: one file in this folder, and one row in main.c. */
+#ifndef MARGAY_CLI_COMMAND_H
+#define MARGAY_CLI_COMMAND_H
+
+#include "harness/options.h"
+#include "harness/text.h"
+
+typedef enum ExitCode { EXIT_DONE, EXIT_FAULT, EXIT_BAD_INPUT, EXIT_STUCK } ExitCode;
+
+typedef struct CommandLine {
+    Settings settings; /* In the order given, under their long names: see settings_value(). */
+    Texts operands;
+    bool wants_help;
+} CommandLine;
+
+typedef struct Command {
+    const char *name;
+    const char *operands; /* For the usage line. */
+    const char *summary;
+    const char *details;  /* Lines of help, or NULL. */
+    const char *examples; /* Indented lines. */
+    const Option *options;
+    bool simulates; /* It also takes the launch options and the settings. */
+    /* A fail() through the arena's trap is printed, and ends the program with EXIT_BAD_INPUT. */
+    ExitCode (*run)(Arena *arena, const CommandLine *line);
+} Command;
+
+extern const Command list_command, run_command;
+
+/* Takes `--name value`, `--name=value`, `-n value` and `-nvalue`. Operands may stand anywhere, and
+ * every word after `--` is one. `words` ends with NULL. */
+CommandLine command_line_parse(Arena *arena, const Command *command, char **words);
+
+void command_print_help(Arena *arena, const Command *command);
+/* One line of a help table or listing, with the summary wrapped in its column. */
+void print_entry(Arena *arena, const char *term, const char *summary, const char *preset);
+
+/* Prints "margay: " and a line on standard error. */
+void tell(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

@@ -1,0 +1,13 @@
+/* A record in a few lines, for people. */
+#ifndef MARGAY_CLI_SUMMARY_H
+#define MARGAY_CLI_SUMMARY_H
+
+#include "base/arena.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* With launches, a table of them stands in place of the totals. */
+void print_summary(Arena *arena, FILE *stream, json_t *record);
+
+#endif

@@ -1,0 +1,27 @@
+/* What must not outlive the program, however it ends: temporary files and child processes. */
+#ifndef MARGAY_HARNESS_CLEANUP_H
+#define MARGAY_HARNESS_CLEANUP_H
+
+#include <sys/types.h>
+
+/* One of `path` and `child` is set. It must stay in place while it is listed. */
+typedef struct Cleanup {
+    const char *volatile path;
+    volatile pid_t child;
+    struct Cleanup *volatile next;
+} Cleanup;
+
+void cleanup_add(Cleanup *cleanup);
+void cleanup_remove(Cleanup *cleanup);
+
+/* Deletes the listed files, and kills and reaps the listed children. */
+void cleanup_run(void);
+
+/* From now on Ctrl-C and its like run the cleanups, and then end the program by that signal. */
+void cleanup_on_signals(void);
+
+/* fork(), with the child listed in `cleanup`. The child starts with an empty list, and dies with
+ * its parent. */
+pid_t cleanup_fork(Cleanup *cleanup);
+
+#endif

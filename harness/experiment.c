@@ -1,0 +1,178 @@
+/* The grid: how settings become axes, override each other, and are crossed into points. */
+#include "harness/experiment.h"
+
+#include "base/map.h"
+#include "harness/point.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char *setting_key(Arena *arena, const Setting *setting)
+{
+    return text_equal(setting->name, "set") ? text_split(arena, setting->value, '=').items[0]
+                                            : setting->name;
+}
+
+static bool splits_at_commas(const Setting *setting)
+{
+    if (text_equal(setting->name, "workload"))
+        return access(setting->value, F_OK) != 0;
+    return !option_in(LAUNCH_OPTIONS, setting->name) && !text_equal(setting->name, "counters");
+}
+
+Axis axis_of_alternatives(const Experiment *experiment, Setting setting)
+{
+    Arena *arena = experiment->arena;
+    const char *text = setting.value, *equals = strchr(text, '=');
+    int key_length = text_equal(setting.name, "set") && equals ? (int)(equals + 1 - text) : 0;
+    Texts values = {(const char *[]){text + key_length}, 1, 1};
+    if (experiment->is_sweep && splits_at_commas(&setting))
+        values = text_split(arena, text + key_length, ',');
+    Axis axis = {0};
+    for (uint32_t i = 0; i < values.count; i++) {
+        setting.value = arena_format(arena, "%.*s%s", key_length, text, values.items[i]);
+        Settings choice = {0};
+        *ARRAY_ADD(arena, &choice) = setting;
+        *ARRAY_ADD(arena, &axis) = choice;
+    }
+    return axis;
+}
+
+void axis_add_keys(Arena *arena, Axis axis, Texts *keys)
+{
+    for (uint32_t i = 0; i < axis.count; i++)
+        for (uint32_t j = 0; j < axis.items[i].count; j++)
+            texts_intern(arena, keys, setting_key(arena, &axis.items[i].items[j]));
+}
+
+/* ---- Overriding ---- */
+
+static const char *describe_choice(Arena *arena, Settings choice)
+{
+    Texts parts = {0};
+    for (uint32_t i = 0; i < choice.count; i++) {
+        *ARRAY_ADD(arena, &parts) = choice.items[i].name;
+        *ARRAY_ADD(arena, &parts) = choice.items[i].value;
+    }
+    return text_join(arena, parts, "\n");
+}
+
+/* Leaves out the settings under `keys`, and the choices that then repeat an earlier one. */
+static Axis axis_without(Arena *arena, Axis axis, Texts keys)
+{
+    Axis rest = {0};
+    Map seen = {0};
+    for (uint32_t i = 0; i < axis.count; i++) {
+        Settings choice = {0};
+        for (uint32_t j = 0; j < axis.items[i].count; j++)
+            if (!texts_have(keys, setting_key(arena, &axis.items[i].items[j])))
+                *ARRAY_ADD(arena, &choice) = axis.items[i].items[j];
+        const char *description = describe_choice(arena, choice);
+        map_entry(arena, &seen, description, strlen(description));
+        if (seen.count > rest.count)
+            *ARRAY_ADD(arena, &rest) = choice;
+    }
+    return rest;
+}
+
+void experiment_overlay(Experiment *experiment, Grid grid)
+{
+    Arena *arena = experiment->arena;
+    Texts keys = {0};
+    for (uint32_t i = 0; i < grid.count; i++)
+        axis_add_keys(arena, grid.items[i], &keys);
+    Grid *merged = &experiment->grid;
+    for (uint32_t i = 0; i < merged->count; i++)
+        merged->items[i] = axis_without(arena, merged->items[i], keys);
+    for (uint32_t i = 0; i < grid.count; i++) {
+        Axis axis = axis_without(arena, grid.items[i], (Texts){0});
+        *ARRAY_ADD(arena, merged) = axis;
+        if (settings_value(axis.items[0], "workload", NULL)) {
+            memmove(merged->items + 1, merged->items, (merged->count - 1) * sizeof axis);
+            merged->items[0] = axis;
+        }
+    }
+}
+
+void experiment_add_flags(Experiment *experiment, Settings flags, Texts targets)
+{
+    Arena *arena = experiment->arena;
+    Settings launch = {0};
+    for (uint32_t i = 0; i < flags.count; i++) {
+        Setting flag = flags.items[i];
+        if (option_in(experiment->control_options, flag.name)) {
+            *ARRAY_ADD(arena, &experiment->controls) = flag;
+        } else if (option_in(LAUNCH_OPTIONS, flag.name)) {
+            /* These go in as one choice, or each --arg would replace the one before. */
+            *ARRAY_ADD(arena, &launch) = flag;
+        } else {
+            Axis axis = axis_of_alternatives(experiment, flag);
+            experiment_overlay(experiment, (Grid){&axis, 1, 1});
+        }
+    }
+    experiment_overlay(experiment, (Grid){&(Axis){&launch, 1, 1}, 1, 1});
+
+    Axis all = {0};
+    for (uint32_t i = 0; i < targets.count; i++) {
+        Axis some = axis_of_alternatives(experiment, (Setting){"workload", targets.items[i], NULL});
+        for (uint32_t j = 0; j < some.count; j++)
+            *ARRAY_ADD(arena, &all) = some.items[j];
+    }
+    if (all.count)
+        experiment_overlay(experiment, (Grid){&all, 1, 1});
+}
+
+/* ---- Crossing ---- */
+
+uint32_t grid_point_count(Trap *trap, Grid grid)
+{
+    uint64_t count = 1;
+    for (uint32_t i = 0; i < grid.count; i++)
+        if ((count *= grid.items[i].count) > EXPERIMENT_MAX_POINTS)
+            fail(trap, MARGAY_BAD_INPUT, "the sweep has over %d points, which is the limit",
+                 EXPERIMENT_MAX_POINTS);
+    return (uint32_t)count;
+}
+
+Settings grid_point(Arena *arena, Grid grid, uint32_t index)
+{
+    Settings settings = {0};
+    uint32_t stride = grid_point_count(arena->trap, grid);
+    for (uint32_t i = 0; i < grid.count; i++) {
+        Axis axis = grid.items[i];
+        stride /= axis.count;
+        Settings choice = axis.items[index / stride % axis.count];
+        for (uint32_t j = 0; j < choice.count; j++)
+            *ARRAY_ADD(arena, &settings) = choice.items[j];
+    }
+    return settings;
+}
+
+Texts grid_swept_keys(Arena *arena, Grid grid)
+{
+    Texts keys = {0};
+    for (uint32_t i = 0; i < grid.count; i++)
+        if (grid.items[i].count > 1)
+            axis_add_keys(arena, grid.items[i], &keys);
+    return keys;
+}
+
+static bool has_file_target(Grid grid)
+{
+    for (uint32_t i = 0; i < grid.items[0].count; i++)
+        if (target_is_file(settings_value(grid.items[0].items[i], "workload", "")))
+            return true;
+    return false;
+}
+
+Settings experiment_point(Arena *arena, const Experiment *experiment, uint32_t index)
+{
+    Settings all = grid_point(arena, experiment->grid, index), kept = {0};
+    /* Where files and built-in workloads are mixed, the launch options are for the files. */
+    if (target_is_file(settings_value(all, "workload", "")) || !has_file_target(experiment->grid))
+        return all;
+    for (uint32_t i = 0; i < all.count; i++)
+        if (!option_in(LAUNCH_OPTIONS, all.items[i].name))
+            *ARRAY_ADD(arena, &kept) = all.items[i];
+    return kept;
+}

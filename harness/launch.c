@@ -1,0 +1,114 @@
+/* Reads the launch options, and carries them out. */
+#include "harness/launch.h"
+
+#include "base/file.h"
+#include "harness/text.h"
+
+#include <string.h>
+
+enum { MAX_PTX_BYTES = 256 << 20 };
+
+static void parse_extent(Arena *arena, Settings settings, const char *name, uint32_t extent[3])
+{
+    const char *text = settings_value(settings, name, option_in(LAUNCH_OPTIONS, name)->preset);
+    Texts parts = text_split(arena, text, ',');
+    if (parts.count > 3)
+        fail(arena->trap, MARGAY_BAD_INPUT, "--%s takes X[,Y[,Z]], not '%s'", name, text);
+    const char *what = arena_format(arena, "each of --%s's X[,Y[,Z]]", name);
+    for (uint32_t i = 0; i < 3; i++)
+        extent[i] = (uint32_t)number_in_range(arena->trap, what,
+                                              i < parts.count ? parts.items[i] : "1", 1, INT32_MAX);
+}
+
+static Dump parse_dump(Arena *arena, const Launch *launch, const char *text)
+{
+    Trap *trap = arena->trap;
+    const char *colon = strchr(text, ':');
+    uint64_t index;
+    if (!colon || !colon[1] ||
+        !text_to_unsigned(arena_text(arena, text, (size_t)(colon - text)), &index))
+        fail(trap, MARGAY_BAD_INPUT, "--dump takes INDEX:PATH, not '%s'", text);
+    if (index >= launch->arguments.count)
+        fail(trap, MARGAY_BAD_INPUT, "--dump %s: there are %u arguments, counted from 0", text,
+             launch->arguments.count);
+    if (!launch->arguments.items[index].is_buffer)
+        fail(trap, MARGAY_BAD_INPUT, "--dump %s: that argument is a scalar, not a buffer", text);
+    Dump dump = {(uint32_t)index, colon + 1, output_plan(arena, colon + 1)};
+    if (output_replaces(dump.output, launch->path))
+        fail(trap, MARGAY_BAD_INPUT, "--dump %s: that would overwrite the kernel", text);
+    for (uint32_t i = 0; i < launch->dumps.count; i++)
+        if (output_replaces(launch->dumps.items[i].output, dump.path))
+            fail(trap, MARGAY_BAD_INPUT, "--dump %s: another dump goes to the same file", text);
+    return dump;
+}
+
+Launch launch_parse(Arena *arena, const char *path, Settings settings)
+{
+    Launch launch = {.path = path, .kernel = settings_value(settings, "kernel", NULL)};
+    parse_extent(arena, settings, "grid", launch.shape.grid);
+    parse_extent(arena, settings, "block", launch.shape.block);
+    launch.shape.shared_bytes = (uint32_t)number_in_range(
+        arena->trap, "--shared-bytes", settings_value(settings, "shared-bytes", "0"), 0, INT32_MAX);
+    for (uint32_t i = 0; i < settings.count; i++)
+        if (text_equal(settings.items[i].name, "arg")) {
+            Argument argument = argument_parse(arena, settings.items[i].value);
+            *ARRAY_ADD(arena, &launch.arguments) = argument;
+        }
+    for (uint32_t i = 0; i < settings.count; i++)
+        if (text_equal(settings.items[i].name, "dump")) {
+            Dump dump = parse_dump(arena, &launch, settings.items[i].value);
+            *ARRAY_ADD(arena, &launch.dumps) = dump;
+        }
+    return launch;
+}
+
+static MargayKernel *load_kernel(Arena *arena, const Launch *launch, MargayContext *context)
+{
+    size_t size;
+    const char *text = file_read(arena, launch->path, MAX_PTX_BYTES, &size);
+    MargayError error;
+    MargayModule *module = margay_module_load(context, launch->path, text, size, &error);
+    MargayKernel *kernel = module ? margay_module_kernel(module, launch->kernel, &error) : NULL;
+    if (!kernel)
+        fail_with(arena->trap, &error);
+    return kernel;
+}
+
+/* Buffers without a dump are read too, so that `output_hash` does not depend on the dumps. */
+static void read_back(Arena *arena, const Launch *launch, MargayContext *context)
+{
+    const Dump *dumps = launch->dumps.items, *end = dumps + launch->dumps.count;
+    FILE **streams = ARENA_NEW(arena, FILE *, launch->dumps.count);
+    for (uint32_t index = 0; index < launch->arguments.count; index++) {
+        const Argument *argument = &launch->arguments.items[index];
+        uint32_t count = 0;
+        for (const Dump *dump = dumps; dump != end; dump++)
+            if (dump->index == index) {
+                streams[count++] = output_open(dump->output);
+                if (path_has_extension(dump->path, ".npy"))
+                    npy_write_header(streams[count - 1], &argument->layout);
+            }
+        argument_read(arena->trap, argument, context, streams, count);
+        for (const Dump *dump = dumps; dump != end; dump++)
+            if (dump->index == index)
+                output_close(dump->output);
+    }
+    for (const Dump *dump = dumps; dump != end; dump++)
+        output_commit(dump->output);
+}
+
+MargayStatus launch_run(Arena *arena, Launch *launch, MargayContext *context, const uint64_t *seed,
+                        MargayError *error)
+{
+    MargayKernel *kernel = load_kernel(arena, launch, context);
+    uint32_t count = launch->arguments.count;
+    MargayArgument *values = ARENA_NEW(arena, MargayArgument, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = argument_place(arena->trap, &launch->arguments.items[i], context);
+    for (uint32_t i = 0; seed && i < count; i++)
+        argument_fill(arena->trap, &launch->arguments.items[i], context, *seed, i);
+    MargayStatus status = margay_launch(kernel, &launch->shape, values, count, error);
+    if (status == MARGAY_OK)
+        read_back(arena, launch, context);
+    return status;
+}

@@ -1,0 +1,106 @@
+/* The harness's part of the option table, and look-up in all of it. */
+#include "harness/options.h"
+
+#include "base/suggest.h"
+#include "harness/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const Option LAUNCH_OPTIONS[] = {
+    {"kernel", "NAME", "Mangled or plain name; optional when the file has one kernel", NULL, 0},
+    {"grid", "X[,Y[,Z]]", "Blocks in the grid", "1", 0},
+    {"block", "X[,Y[,Z]]", "Threads in a block", "1", 0},
+    {"shared-bytes", "N", "Dynamic shared memory of a block", "0", 0},
+    {"arg", "ARGUMENT",
+     "The next argument: TYPE:VALUE, buf:TYPE:COUNT[:FILL], or file:PATH (.npy or raw). TYPE is "
+     "u8 to u64, s8 to s64, f16, bf16, f32 or f64. FILL is zero, iota, random or a value",
+     NULL, 0},
+    {"dump", "INDEX:PATH", "Write that argument's buffer after the run, as .npy or else raw", NULL,
+     0},
+    {0},
+};
+
+const Option INPUT_OPTIONS[] = {
+    {"size", "small|medium|large", "Input of a built-in workload", "medium", 0},
+    {"seed", "N", "Seed of a workload's input, and of random buffers", "1", 0},
+    {0},
+};
+
+void options_add(Arena *arena, Options *options, const Option *table)
+{
+    for (; table && table->name; table++)
+        *ARRAY_ADD(arena, options) = *table;
+}
+
+typedef struct Collector {
+    Arena *arena;
+    Options *options;
+} Collector;
+
+/* An entry's text need not outlive the visit. */
+static const char *keep(Arena *arena, const char *text)
+{
+    return text ? arena_text(arena, text, strlen(text)) : NULL;
+}
+
+static void collect_setting(const MargayEntry *entry, void *user)
+{
+    const Collector *collector = user;
+    Arena *arena = collector->arena;
+    if (!entry->parent)
+        *ARRAY_ADD(arena, collector->options) =
+            (Option){keep(arena, entry->name), keep(arena, entry->syntax),
+                     keep(arena, entry->summary), keep(arena, entry->preset), 0};
+}
+
+void options_add_settings(Arena *arena, Options *options)
+{
+    MargayError error;
+    if (margay_list(MARGAY_SETTINGS, collect_setting, &(Collector){arena, options}, &error))
+        fail_with(arena->trap, &error);
+    options_add(arena, options, INPUT_OPTIONS);
+}
+
+Options options_of_point(Arena *arena)
+{
+    Options options = {0};
+    *ARRAY_ADD(arena, &options) = (Option){.name = "workload", .syntax = "TARGET"};
+    options_add(arena, &options, LAUNCH_OPTIONS);
+    options_add_settings(arena, &options);
+    return options;
+}
+
+const Option *option_in(const Option *table, const char *name)
+{
+    while (table->name && !name_equal(table->name, name))
+        table++;
+    return table->name ? table : NULL;
+}
+
+const Option *option_find(Options options, const char *name)
+{
+    for (uint32_t i = 0; i < options.count; i++)
+        if (name_equal(options.items[i].name, name))
+            return &options.items[i];
+    return NULL;
+}
+
+void options_suggest(Options options, const char *prefix, const char *wrong, MargayError *error)
+{
+    Suggestion suggestion = {.wrong = wrong};
+    for (uint32_t i = 0; i < options.count; i++) {
+        char spelling[sizeof suggestion.best];
+        snprintf(spelling, sizeof spelling, "%s%s", prefix, options.items[i].name);
+        suggestion_consider(&suggestion, spelling);
+    }
+    suggestion_append(&suggestion, error);
+}
+
+const char *settings_value(Settings settings, const char *name, const char *otherwise)
+{
+    for (uint32_t i = settings.count; i-- > 0;)
+        if (text_equal(settings.items[i].name, name))
+            return settings.items[i].value;
+    return otherwise;
+}

@@ -1,0 +1,50 @@
+/* The options of a simulation, which the command line and files share: the harness's own, then the
+ * library's settings. */
+#ifndef MARGAY_HARNESS_OPTIONS_H
+#define MARGAY_HARNESS_OPTIONS_H
+
+#include "base/arena.h"
+
+typedef struct Option {
+    const char *name;   /* Without its dashes. NULL ends a table. */
+    const char *syntax; /* Of the value. NULL for a switch. */
+    const char *summary;
+    const char *preset; /* The default, or NULL. */
+    char letter;        /* The short form, or 0. */
+} Option;
+
+typedef ARRAY(Option) Options;
+
+/* An option with its value. A switch has "true" or "false". */
+typedef struct Setting {
+    const char *name;
+    const char *value;
+    const char *place; /* FILE:LINE, or NULL on the command line. */
+} Setting;
+
+typedef ARRAY(Setting) Settings;
+
+/* These shape the launch of a kernel from a file. */
+extern const Option LAUNCH_OPTIONS[];
+/* These choose a built-in workload's input. */
+extern const Option INPUT_OPTIONS[];
+
+/* `table` may be NULL. */
+void options_add(Arena *arena, Options *options, const Option *table);
+/* Adds every other option of a simulation. */
+void options_add_settings(Arena *arena, Options *options);
+
+/* All that a point can have: its target under the name "workload", and every option above. */
+Options options_of_point(Arena *arena);
+
+/* Both return NULL for an unknown name. */
+const Option *option_in(const Option *table, const char *name);
+const Option *option_find(Options options, const char *name);
+
+/* Appends the nearest option to the message, with `prefix` before its name. */
+void options_suggest(Options options, const char *prefix, const char *wrong, MargayError *error);
+
+/* The last value given for `name`, or `otherwise`. */
+const char *settings_value(Settings settings, const char *name, const char *otherwise);
+
+#endif

@@ -1,0 +1,29 @@
+/* Output files that are written whole or not at all.
+ *
+ * Plan an output before the work, so that an unwritable path is refused early. Then open it, write
+ * to the stream, and commit. Until then the bytes lie in a temporary file, which cleanup_run()
+ * removes. Devices, pipes and standard output cannot be replaced, and are written directly. */
+#ifndef MARGAY_HARNESS_OUTPUT_H
+#define MARGAY_HARNESS_OUTPUT_H
+
+#include "base/arena.h"
+
+#include <stdio.h>
+
+typedef struct Output Output;
+
+/* "-" is standard output. Every mistake and write error here is a fail(). */
+Output *output_plan(Arena *arena, const char *path);
+
+/* Whether the path leads to standard output. */
+bool output_is_standard(const char *path);
+/* Whether committing the output would replace the file that `path` names, now or later. */
+bool output_replaces(const Output *output, const char *path);
+
+FILE *output_open(Output *output);
+/* Ends the writing. Close all of several outputs before committing any. */
+void output_close(Output *output);
+/* Closes the output if need be, and puts it in place. */
+void output_commit(Output *output);
+
+#endif

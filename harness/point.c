@@ -1,0 +1,298 @@
+/* Divides a point's settings between the library, the workload and the launch, and runs it. */
+#include "harness/point.h"
+
+#include "harness/launch.h"
+#include "harness/record.h"
+#include "workloads/workload.h"
+
+#include <string.h>
+
+static const char *const SIZES[] = {"small", "medium", "large", NULL};
+
+typedef struct Point {
+    Arena *arena;
+    Settings settings;
+    PointDepth depth;
+    Texts *notes;
+
+    const char *target;
+    const Workload *workload; /* NULL for a file. */
+    WorkloadSize size;
+    WorkloadInput input;
+    Settings workload_sets; /* `--set WORKLOAD.NAME=VALUE`, by key. */
+    Launch launch;
+
+    MargaySettings *library_settings;
+    MargayContext *context;
+    json_t *record;
+} Point;
+
+/* ---- Reading the settings ---- */
+
+bool target_is_file(const char *target)
+{
+    return strpbrk(target, "./") != NULL;
+}
+
+static const Workload *find_workload(const char *name)
+{
+    const Workload *workload;
+    for (size_t i = 0; (workload = workload_at(i)) && !text_equal(workload->name, name); i++)
+        continue;
+    return workload;
+}
+
+static void choose_target(Point *point)
+{
+    Trap *trap = point->arena->trap;
+    const char *target = point->target = settings_value(point->settings, "workload", NULL);
+    if (!target)
+        fail(trap, MARGAY_BAD_INPUT,
+             "no workload is given: name a .ptx file, or one from 'margay list workloads'");
+    if (path_has_extension(target, ".cu"))
+        fail(trap, MARGAY_BAD_INPUT,
+             "%s is CUDA source, and Margay reads PTX; compile it first with 'nvcc -ptx' or "
+             "'clang -x cuda --cuda-device-only -S'",
+             target);
+    point->workload = find_workload(target);
+    if (point->workload || target_is_file(target))
+        return;
+    Texts names = {0};
+    for (size_t i = 0; workload_at(i); i++)
+        *ARRAY_ADD(point->arena, &names) = workload_at(i)->name;
+    *ARRAY_ADD(point->arena, &names) = NULL;
+    fail_unknown(trap, "workload", target, names.items);
+}
+
+static void choose_input(Point *point)
+{
+    Trap *trap = point->arena->trap;
+    const char *size = settings_value(point->settings, "size", SIZES[WORKLOAD_MEDIUM]);
+    while (!text_equal(SIZES[point->size], size))
+        if (!SIZES[++point->size])
+            fail_unknown(trap, "size", size, SIZES);
+    point->input.seed =
+        number_in_range(trap, "--seed", settings_value(point->settings, "seed", "1"), 0, INT64_MAX);
+    for (size_t i = 0; point->workload && i < WORKLOAD_MAX_PARAMETERS; i++)
+        point->input.parameters[i] = point->workload->parameters[i].preset[point->size];
+    if (!point->workload && settings_value(point->settings, "size", NULL))
+        texts_intern(point->arena, point->notes, "--size has no effect on a kernel from a file");
+}
+
+/* Returns false if the key is not a workload's. Another workload's key is checked and noted. */
+static bool set_workload_parameter(Point *point, const char *assignment)
+{
+    Arena *arena = point->arena;
+    const char *value = strchr(assignment, '=');
+    const Workload *owner = find_workload(text_split(arena, assignment, '.').items[0]);
+    if (!owner || !value)
+        return false;
+    const char *key = text_split(arena, assignment, '=').items[0];
+    const char *keys[WORKLOAD_MAX_PARAMETERS + 1] = {0};
+    for (size_t i = 0; i < WORKLOAD_MAX_PARAMETERS && owner->parameters[i].name; i++) {
+        const WorkloadParameter *parameter = &owner->parameters[i];
+        keys[i] = arena_format(arena, "%s.%s", owner->name, parameter->name);
+        if (!name_equal(keys[i], key))
+            continue;
+        uint32_t number = (uint32_t)number_in_range(arena->trap, keys[i], value + 1,
+                                                    parameter->minimum, parameter->maximum);
+        *ARRAY_ADD(arena, &point->workload_sets) = (Setting){keys[i], value + 1, NULL};
+        if (owner == point->workload)
+            point->input.parameters[i] = number;
+        else
+            texts_intern(arena, point->notes,
+                         arena_format(arena, "%s has no effect on other workloads", keys[i]));
+        return true;
+    }
+    fail_unknown(arena->trap, "parameter", key, keys);
+}
+
+static bool is_for_library(Point *point, const Setting *setting)
+{
+    if (option_in(LAUNCH_OPTIONS, setting->name)) {
+        if (point->workload)
+            fail(point->arena->trap, MARGAY_BAD_INPUT,
+                 "--%s is for a kernel from a file, and %s launches itself; size it with --size, "
+                 "or the parameters in 'margay list workloads'",
+                 setting->name, point->target);
+        return false;
+    }
+    if (text_equal(setting->name, "set"))
+        return !set_workload_parameter(point, setting->value);
+    return !option_in(INPUT_OPTIONS, setting->name) && !text_equal(setting->name, "workload");
+}
+
+static void create_context(Point *point)
+{
+    Trap *trap = point->arena->trap;
+    MargayError error;
+    point->library_settings = margay_settings_create();
+    if (!point->library_settings)
+        fail(trap, MARGAY_NO_MEMORY, "out of memory");
+    for (uint32_t i = 0; i < point->settings.count; i++) {
+        const Setting *setting = &point->settings.items[i];
+        if (is_for_library(point, setting) &&
+            margay_settings_set(point->library_settings, setting->name, setting->value, &error))
+            fail_with(trap, &error);
+    }
+    point->context = margay_context_create(point->library_settings, &error);
+    if (!point->context)
+        fail_with(trap, &error);
+}
+
+/* ---- The record ---- */
+
+static json_t *extent_to_json(const uint32_t extent[3])
+{
+    return json_pack("[iii]", (int)extent[0], (int)extent[1], (int)extent[2]);
+}
+
+static json_t *describe_target(const Point *point)
+{
+    Arena *arena = point->arena;
+    json_t *record =
+        json_pack("{s:i, s:s, s:s?, s:I, s:n, s:n, s:n, s:n, s:n}", "format_version",
+                  RECORD_FORMAT_VERSION, "workload", text_as_utf8(arena, point->target), "size",
+                  point->workload ? SIZES[point->size] : NULL, "seed",
+                  (json_int_t)point->input.seed, "kernel", "grid", "block", "shared_bytes", "arg");
+    if (point->workload)
+        return record;
+    const Launch *launch = &point->launch;
+    const char *kernel = launch->kernel ? text_as_utf8(arena, launch->kernel) : NULL;
+    json_t *arguments = json_array();
+    for (uint32_t i = 0; i < launch->arguments.count; i++)
+        json_array_append_new(arguments,
+                              json_string(text_as_utf8(arena, launch->arguments.items[i].text)));
+    json_object_update_new(record, json_pack("{s:s?, s:o, s:o, s:i, s:o}", "kernel", kernel, "grid",
+                                             extent_to_json(launch->shape.grid), "block",
+                                             extent_to_json(launch->shape.block), "shared_bytes",
+                                             (int)launch->shape.shared_bytes, "arg", arguments));
+    return record;
+}
+
+/* Takes over `report`, which is the library's for the whole run or for one launch. */
+static json_t *complete_record(const Point *point, json_t *report, const char *message)
+{
+    json_t *record = describe_target(point);
+    json_object_update_new(record, report);
+    for (uint32_t i = 0; i < point->workload_sets.count; i++) {
+        const Setting *set = &point->workload_sets.items[i];
+        json_object_set_new(json_object_get(record, "set"), set->name, json_string(set->value));
+    }
+    /* The library cannot know that a result is wrong. */
+    if (message && text_equal(record_text(record, "status"), "ok"))
+        json_object_set_new(record, "status", json_string("wrong-result"));
+    json_object_set_new(record, "message", json_pack("s?", message));
+    return record;
+}
+
+static void make_record(Point *point, const char *message)
+{
+    MargayError error;
+    const MargayValue *report = margay_report(point->context, &error);
+    if (!report)
+        fail_with(point->arena->trap, &error);
+    point->record = complete_record(point, record_from_value(point->arena, report), message);
+    size_t index;
+    json_t *launches = json_object_get(point->record, "launches"), *launch;
+    json_array_foreach (launches, index, launch) {
+        /* A fault belongs to the launch that had it, and a wrong result to them all. */
+        bool is_blamed = !text_equal(record_text(launch, "status"), "ok") ||
+                         text_equal(record_text(point->record, "status"), "wrong-result");
+        json_array_set_new(launches, index,
+                           complete_record(point, json_incref(launch), is_blamed ? message : NULL));
+    }
+    if (point->depth != POINT_RUN)
+        record_keep_settings(point->arena, point->record);
+}
+
+/* ---- Running ---- */
+
+/* Returns why the point failed, or NULL. */
+static const char *simulate(Point *point)
+{
+    MargayError error;
+    WorkloadResult result = {.correct = true};
+    bool in_earnest = point->depth == POINT_RUN;
+    if (!in_earnest)
+        margay_interrupt(point->context);
+    MargayStatus status =
+        point->workload
+            ? workload_run(point->workload, &point->input, point->context, &result, &error)
+            : launch_run(point->arena, &point->launch, point->context,
+                         in_earnest ? &point->input.seed : NULL, &error);
+    if (status == MARGAY_BAD_INPUT || status == MARGAY_NO_MEMORY)
+        fail_with(point->arena->trap, &error);
+    if (!in_earnest || (status == MARGAY_OK && result.correct))
+        return NULL;
+    return text_as_utf8(point->arena, arena_format(point->arena, "%s", error.message));
+}
+
+static void run(void *user)
+{
+    Point *point = user;
+    choose_target(point);
+    choose_input(point);
+    create_context(point);
+    if (!point->workload)
+        point->launch = launch_parse(point->arena, point->target, point->settings);
+    make_record(point, point->depth == POINT_DESCRIBE ? NULL : simulate(point));
+    const char *note;
+    for (size_t i = 0; (note = margay_note(point->context, i)); i++)
+        texts_intern(point->arena, point->notes, arena_format(point->arena, "%s", note));
+}
+
+/* Returns NULL on bad input. */
+static json_t *attempt(Point point, MargayError *error)
+{
+    MargayStatus status = catch_failure(point.arena->trap, error, run, &point);
+    if (point.context)
+        margay_context_destroy(point.context);
+    if (point.library_settings)
+        margay_settings_destroy(point.library_settings);
+    if (status == MARGAY_OK)
+        return point.record;
+    json_decref(point.record);
+    return NULL;
+}
+
+/* The setting to blame is the last without which the complaint changes. Finding it so also places
+ * the mistakes that only show when settings meet each other, or meet the kernel. */
+static const char *place_to_blame(Arena *arena, Settings settings, const MargayError *error)
+{
+    const char *target_place = NULL;
+    Settings others = {ARENA_NEW(arena, Setting, settings.count), settings.count - 1, 0};
+    for (uint32_t i = settings.count; i-- > 0;) {
+        const Setting *suspect = &settings.items[i];
+        if (text_equal(suspect->name, "workload")) {
+            target_place = suspect->place;
+            continue;
+        }
+        memcpy(others.items, settings.items, i * sizeof *suspect);
+        memcpy(others.items + i, suspect + 1, (others.count - i) * sizeof *suspect);
+        MargayError again = {0};
+        json_decref(attempt(
+            (Point){
+                .arena = arena, .settings = others, .depth = POINT_REHEARSE, .notes = &(Texts){0}},
+            &again));
+        if (!text_equal(again.message, error->message))
+            return suspect->place;
+    }
+    return target_place;
+}
+
+json_t *point_run(Arena *arena, Settings settings, PointDepth depth, Texts *notes)
+{
+    MargayError error;
+    json_t *record = attempt(
+        (Point){.arena = arena, .settings = settings, .depth = depth, .notes = notes}, &error);
+    if (record)
+        return record;
+    bool has_places = false;
+    for (uint32_t i = 0; i < settings.count; i++)
+        has_places |= settings.items[i].place != NULL;
+    const char *place = has_places ? place_to_blame(arena, settings, &error) : NULL;
+    if (place)
+        fail(arena->trap, error.status, "%s: %s", place, error.message);
+    fail_with(arena->trap, &error);
+}

@@ -1,0 +1,26 @@
+/* A point: one target simulated under one list of settings. `run` runs one, and `sweep` many.
+ *
+ * The target is the setting named "workload". The result is a record, the JSON object of the
+ * library's report with the harness's own settings before it and a `message` after it. */
+#ifndef MARGAY_HARNESS_POINT_H
+#define MARGAY_HARNESS_POINT_H
+
+#include "harness/options.h"
+#include "harness/text.h"
+
+#include <jansson.h>
+
+typedef enum PointDepth {
+    POINT_DESCRIBE, /* Only resolve the settings. */
+    POINT_REHEARSE, /* Go as far as the first instruction, which finds all bad input. */
+    POINT_RUN,
+} PointDepth;
+
+/* Short of POINT_RUN the record holds only settings. A kernel that fails still gives a record.
+ * Bad input is a fail(), which names the place of the setting to blame. Remarks go to `notes`. */
+json_t *point_run(Arena *arena, Settings settings, PointDepth depth, Texts *notes);
+
+/* Whether a target names a file and not a built-in workload. */
+bool target_is_file(const char *target);
+
+#endif

@@ -1,0 +1,88 @@
+/* From the library's values to JSON, and from JSON to text. */
+#include "harness/record.h"
+
+#include "harness/text.h"
+
+#include <math.h>
+
+json_t *record_from_value(Arena *arena, const MargayValue *value)
+{
+    json_t *json = NULL;
+    switch (value->kind) {
+    case MARGAY_NULL:
+        return json_null();
+    case MARGAY_BOOLEAN:
+        return json_boolean(value->integer);
+    case MARGAY_INTEGER:
+        return json_integer(value->integer);
+    case MARGAY_REAL:
+        return isfinite(value->real) ? json_real(value->real) : json_null();
+    case MARGAY_TEXT:
+        return json_string(text_as_utf8(arena, value->text));
+    case MARGAY_LIST:
+        json = json_array();
+        for (size_t i = 0; i < value->count; i++)
+            json_array_append_new(json, record_from_value(arena, &value->items[i]));
+        break;
+    case MARGAY_MAP:
+        json = json_object();
+        for (size_t i = 0; i < value->count; i++)
+            json_object_set_new(json, text_as_utf8(arena, value->items[i].key),
+                                record_from_value(arena, &value->items[i]));
+        break;
+    }
+    return json;
+}
+
+void record_keep_settings(Arena *arena, json_t *record)
+{
+    Options options = options_of_point(arena);
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (record, next, key, value) {
+        if (!text_equal(key, "format_version") && !option_find(options, key))
+            json_object_del(record, key);
+    }
+}
+
+const char *record_format(Arena *arena, json_t *value)
+{
+    Texts parts = {0};
+    const char *key, *part;
+    size_t index;
+    json_t *item;
+    switch (value ? json_typeof(value) : JSON_NULL) {
+    case JSON_NULL:
+        break;
+    case JSON_TRUE:
+        return "true";
+    case JSON_FALSE:
+        return "false";
+    case JSON_INTEGER:
+        return arena_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    case JSON_REAL:
+        return arena_format(arena, "%.*g", RECORD_REAL_DIGITS, json_real_value(value));
+    case JSON_STRING:
+        return arena_format(arena, "%s", json_string_value(value));
+    case JSON_ARRAY:
+        json_array_foreach (value, index, item) {
+            part = record_format(arena, item);
+            *ARRAY_ADD(arena, &parts) = part;
+        }
+        break;
+    case JSON_OBJECT:
+        json_object_foreach (value, key, item) {
+            part = arena_format(arena, "%s=%s", key, record_format(arena, item));
+            *ARRAY_ADD(arena, &parts) = part;
+        }
+        break;
+    }
+    return text_join(arena, parts, " ");
+}
+
+const char *record_text(const json_t *record, const char *key)
+{
+    const char *text = json_string_value(json_object_get(record, key));
+    return text ? text : "";
+}

@@ -1,0 +1,25 @@
+/* Records: the JSON objects that describe points. */
+#ifndef MARGAY_HARNESS_RECORD_H
+#define MARGAY_HARNESS_RECORD_H
+
+#include "harness/options.h"
+
+#include <jansson.h>
+
+enum { RECORD_FORMAT_VERSION = 1 };
+/* Fifteen digits are exact for any count, and spare the reader 0.10000000000000001. */
+enum { RECORD_REAL_DIGITS = 15 };
+
+json_t *record_from_value(Arena *arena, const MargayValue *value);
+
+/* Drops everything that was measured. */
+void record_keep_settings(Arena *arena, json_t *record);
+
+/* A value as one piece of text: empty for null, and with spaces between the items of a list and
+ * the KEY=VALUE pairs of a map. */
+const char *record_format(Arena *arena, json_t *value);
+
+/* The text under `key`, or "". */
+const char *record_text(const json_t *record, const char *key);
+
+#endif

@@ -1,0 +1,138 @@
+/* Names, numbers and paths in users' text. */
+#include "harness/text.h"
+
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool text_equal(const char *one, const char *other)
+{
+    return strcmp(one, other) == 0;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static int fold(char letter)
+{
+    return letter == '_' || letter == ' ' ? '-' : tolower((unsigned char)letter);
+}
+
+bool name_equal(const char *one, const char *other)
+{
+    while (*one && fold(*one) == fold(*other))
+        one++, other++;
+    return !*one && !*other;
+}
+
+Texts text_split(Arena *arena, const char *text, char separator)
+{
+    Texts parts = {0};
+    for (const char *end;; text = end + 1) {
+        text += strspn(text, " ");
+        end = strchrnul(text, separator);
+        size_t length = (size_t)(end - text);
+        while (length && text[length - 1] == ' ')
+            length--;
+        *ARRAY_ADD(arena, &parts) = arena_text(arena, text, length);
+        if (!*end)
+            return parts;
+    }
+}
+
+char *text_join(Arena *arena, Texts parts, const char *separator)
+{
+    size_t size = 1;
+    for (uint32_t i = 0; i < parts.count; i++)
+        size += strlen(parts.items[i]) + strlen(separator);
+    char *text = ARENA_NEW(arena, char, size), *end = text;
+    for (uint32_t i = 0; i < parts.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), parts.items[i]);
+    return text;
+}
+
+static uint32_t index_or_count(Texts texts, const char *text)
+{
+    uint32_t index = 0;
+    while (index < texts.count && !text_equal(texts.items[index], text))
+        index++;
+    return index;
+}
+
+bool texts_have(Texts texts, const char *text)
+{
+    return index_or_count(texts, text) < texts.count;
+}
+
+uint32_t texts_intern(Arena *arena, Texts *texts, const char *text)
+{
+    uint32_t index = index_or_count(*texts, text);
+    if (index == texts->count)
+        *ARRAY_ADD(arena, texts) = text;
+    return index;
+}
+
+bool text_to_unsigned(const char *text, uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    return isdigit((unsigned char)*text) && !*end && errno == 0;
+}
+
+uint64_t number_in_range(Trap *trap, const char *what, const char *text, uint64_t minimum,
+                         uint64_t maximum)
+{
+    uint64_t number;
+    if (!text_to_unsigned(text, &number) || number < minimum || number > maximum)
+        fail(trap, MARGAY_BAD_INPUT,
+             "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", what, minimum,
+             maximum, text);
+    return number;
+}
+
+void fail_unknown(Trap *trap, const char *what, const char *name, const char *const *known)
+{
+    MargayError error;
+    error_set(&error, MARGAY_BAD_INPUT, "unknown %s '%s'", what, name);
+    Suggestion suggestion = {.wrong = name};
+    for (size_t i = 0; known[i]; i++)
+        suggestion_consider(&suggestion, known[i]);
+    if (!suggestion_append(&suggestion, &error))
+        for (size_t i = 0; known[i]; i++)
+            error_append(&error, "%s%s", i ? ", " : "; choose from ", known[i]);
+    fail_with(trap, &error);
+}
+
+const char *text_as_utf8(Arena *arena, const char *text)
+{
+    json_t *valid = json_string(text);
+    if (valid) {
+        json_decref(valid);
+        return text;
+    }
+    char *copy = arena_text(arena, text, strlen(text));
+    for (char *letter = copy; *letter; letter++)
+        if (!isascii(*letter))
+            *letter = '?';
+    return copy;
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+char *path_beside(Arena *arena, const char *path, const char *name)
+{
+    int folder_length = *name == '/' ? 0 : (int)(basename(path) - path);
+    return arena_format(arena, "%.*s%s", folder_length, path, name);
+}
