@@ -1,4 +1,4 @@
-/* Questions about one instruction or block, answered from the instruction table. */
+/* Small questions about instructions, blocks and parameters. */
 #include "ir/module.h"
 
 Space instruction_space(const Instruction *instruction)
@@ -24,6 +24,32 @@ bool block_falls_through(const Block *block)
         return true;
     const Instruction *last = &block->instructions.items[block->instructions.count - 1];
     return !instruction_ends_block(last) || last->guard != NO_REGISTER;
+}
+
+const char *linkage_directive(Linkage linkage)
+{
+    static const char *const DIRECTIVES[] = {"", ".visible", ".extern", ".weak"};
+    return DIRECTIVES[linkage];
+}
+
+const Function *call_signature(const Instruction *call)
+{
+    const Operand *callee = &call->operands[CALL_CALLEE];
+    if (callee->kind != OPERAND_FUNCTION)
+        callee = &call->operands[CALL_PROTOTYPE];
+    return callee->kind == OPERAND_FUNCTION ? callee->function : NULL;
+}
+
+Type parameter_type(const Function *function, Parameter parameter)
+{
+    return parameter.variable ? parameter.variable->type
+                              : function->registers.items[parameter.reg].type;
+}
+
+uint64_t parameter_bytes(const Function *function, Parameter parameter)
+{
+    return parameter.variable ? parameter.variable->bytes
+                              : type_bytes(parameter_type(function, parameter));
 }
 
 void instruction_visit_operands(const Instruction *instruction, OperandVisitor *visit, void *user)

@@ -29,6 +29,8 @@ typedef struct Register {
 
 typedef enum Linkage { LINKAGE_NONE, LINKAGE_VISIBLE, LINKAGE_EXTERN, LINKAGE_WEAK } Linkage;
 
+const char *linkage_directive(Linkage linkage);
+
 /* An address inside a variable's initial bytes: eight bytes at `at`, filled in at load. */
 typedef struct Relocation {
     uint64_t at;
@@ -160,6 +162,27 @@ uint32_t instruction_vector(const Instruction *instruction);
 
 /* Whether control can pass from its end to the next block. */
 bool block_falls_through(const Block *block);
+
+/* The callee of a direct call, or the prototype of an indirect one. NULL if it has neither. */
+const Function *call_signature(const Instruction *call);
+
+/* Of an array, the type is that of an element and the size that of the whole. */
+Type parameter_type(const Function *function, Parameter parameter);
+uint64_t parameter_bytes(const Function *function, Parameter parameter);
+
+/* Visits a function's instructions in the file's order. `break` leaves only the current block. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `instruction` is declared here.
+#define FOR_EACH_INSTRUCTION(instruction, function)                                          \
+    for (uint32_t block_ = 0, at_ = 0; block_ < (function)->blocks.count; block_++, at_ = 0) \
+        for (Instruction * instruction;                                                      \
+             (instruction = block_instruction((function)->blocks.items[block_], at_)); at_++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* NULL past the block's end. */
+static inline Instruction *block_instruction(const Block *block, uint32_t index)
+{
+    return index < block->instructions.count ? &block->instructions.items[index] : NULL;
+}
 
 /* The state space among its modifiers, or SPACE_GENERIC. */
 Space instruction_space(const Instruction *instruction);

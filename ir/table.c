@@ -173,17 +173,24 @@ static bool accepts_modifiers(const char *groups, const char *const *given, size
     return matched == count;
 }
 
-const Form *form_select(Opcode opcode, const Modifiers *modifiers, Type type, Type second_type)
+bool form_accepts(const Form *form, Opcode opcode, const Modifiers *modifiers, Type type,
+                  Type second_type)
 {
+    if (form->opcode != opcode || !accepts_type(form->types, type) ||
+        !accepts_type(form->second_types, second_type))
+        return false;
     const char *given[MODIFIER_COUNT];
     size_t count = 0;
-    for (Modifier modifier = MOD_NONE + 1; modifier < MODIFIER_COUNT; modifier++)
-        if (modifiers_have(modifiers, modifier))
-            given[count++] = modifier_spelling(modifier);
+    for (size_t word = 0; word < LENGTH(modifiers->words); word++)
+        for (uint64_t rest = modifiers->words[word]; rest; rest &= rest - 1)
+            given[count++] = MODIFIER_SPELLINGS[64 * word + (size_t)__builtin_ctzll(rest)];
+    return accepts_modifiers(form->modifiers, given, count);
+}
+
+const Form *form_select(Opcode opcode, const Modifiers *modifiers, Type type, Type second_type)
+{
     for (const Form *form = FORMS; form < FORMS + LENGTH(FORMS); form++)
-        if (form->opcode == opcode && accepts_type(form->types, type) &&
-            accepts_type(form->second_types, second_type) &&
-            accepts_modifiers(form->modifiers, given, count))
+        if (form_accepts(form, opcode, modifiers, type, second_type))
             return form;
     return NULL;
 }
@@ -223,4 +230,15 @@ Roles form_roles(const Form *form, Type type, Type second_type)
             role->kind = *at == 'l' ? ROLE_LABEL : ROLE_CALL;
     }
     return roles;
+}
+
+Type role_item_type(const Role *role, uint32_t count, uint32_t index)
+{
+    if (role->paired && count == 2)
+        return index ? TYPE_PRED : role->type;
+    if (count != 2 && count != 4)
+        return TYPE_NONE;
+    if (role->packed && type_bytes(role->type) >= count)
+        return role->type - count / 2;
+    return role->vector ? role->type : TYPE_NONE;
 }

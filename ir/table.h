@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The value of WARP_SZ, whatever number of threads issue together. */
+enum { PTX_WARP_SIZE = 32 };
+
 typedef enum Type {
     TYPE_NONE,
     TYPE_PRED,
@@ -142,6 +145,9 @@ const Form *form_at(size_t index);
 /* Where a word first stands in a form's `modifiers` or `types`, or NULL. */
 const char *form_find_word(const char *words, const char *word);
 
+bool form_accepts(const Form *form, Opcode opcode, const Modifiers *modifiers, Type type,
+                  Type second_type);
+
 /* The form with these modifiers and types, or NULL. */
 const Form *form_select(Opcode opcode, const Modifiers *modifiers, Type type, Type second_type);
 
@@ -162,5 +168,8 @@ typedef struct Roles {
 } Roles;
 
 Roles form_roles(const Form *form, Type type, Type second_type);
+
+/* The type of one item of a list of `count`, or TYPE_NONE if the role takes no such list. */
+Type role_item_type(const Role *role, uint32_t count, uint32_t index);
 
 #endif

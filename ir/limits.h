@@ -1,0 +1,16 @@
+/* What the PTX reader refuses as too large. docs/ptx.md states these. */
+#ifndef MARGAY_IR_LIMITS_H
+#define MARGAY_IR_LIMITS_H
+
+enum {
+    MAX_TEXT_BYTES = 256 << 20,
+    MAX_TOKEN_BYTES = 64 << 10,
+    MAX_NESTING = 64,        /* Of scopes, of parentheses and of an array's dimensions. */
+    MAX_REGISTERS = 1 << 20, /* That one function uses. */
+    MAX_ALIGNMENT = 1 << 20,
+    MAX_INITIAL_BYTES = 64 << 20, /* In a whole module. */
+};
+
+#define MAX_VARIABLE_BYTES (1ull << 32)
+
+#endif

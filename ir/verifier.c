@@ -1,0 +1,270 @@
+/* Checks the structure of a module: who owns what, declarations, blocks, and the sequences that no
+ * pass may cut. verify_operands.c checks each instruction. */
+#include "ir/verifier.h"
+
+#include "ir/text.h"
+
+#include <string.h>
+
+typedef ARRAY(const Block *) Blocks;
+
+Member *verifier_member(const Verifier *verifier, const void *address)
+{
+    Member *member = map_find(&verifier->members, &address, sizeof address);
+    return member && (!member->owner || member->owner == verifier->function) ? member : NULL;
+}
+
+static Member *enrol(Verifier *verifier, const void *address, const char *name, Place place)
+{
+    MapEntry *entry = map_entry(verifier->scratch, &verifier->members, &address, sizeof address);
+    if (entry->value)
+        source_fail(verifier->source, place, "'%s' is listed in two places", name);
+    Member *member = entry->value = ARENA_NEW(verifier->scratch, Member, 1);
+    member->owner = verifier->function;
+    return member;
+}
+
+static const char *relocation_problem(const Verifier *verifier, const Variable *holder,
+                                      const Relocation *relocation)
+{
+    const Variable *target = relocation->variable;
+    if (holder->type != TYPE_U64 && holder->type != TYPE_B64)
+        return "holds an address, so its type must be .u64";
+    if (relocation->at % 8 || relocation->at + 8 > holder->initial_bytes)
+        return "holds an address outside its initial values";
+    if (!verifier_member(verifier, target ? (const void *)target : relocation->function))
+        return "holds an address from outside the module";
+    if (target && target->space != SPACE_GLOBAL && target->space != SPACE_CONST)
+        return "can hold the address of only a .global or .const variable";
+    if (!target && relocation->function->is_kernel)
+        return "holds the address of a kernel, which is not supported";
+    return NULL;
+}
+
+static const char *variable_problem(const Verifier *verifier, const Variable *variable)
+{
+    bool is_static = variable->space == SPACE_GLOBAL || variable->space == SPACE_CONST;
+    if (!verifier->function && !is_static && variable->space != SPACE_SHARED)
+        return "must be declared inside a function";
+    if (!variable->bytes && variable->linkage != LINKAGE_EXTERN)
+        return "needs a size";
+    if (!variable->alignment || variable->alignment & (variable->alignment - 1))
+        return "needs an alignment that is a power of two";
+    if (variable->initial_bytes && (!is_static || variable->linkage == LINKAGE_EXTERN))
+        return "cannot have initial values: only .global and .const definitions do";
+    if (variable->initial_bytes > variable->bytes)
+        return "has more initial values than room";
+    const char *problem = NULL;
+    for (uint32_t i = 0; !problem && i < variable->relocations.count; i++)
+        problem = relocation_problem(verifier, variable, &variable->relocations.items[i]);
+    return problem;
+}
+
+static Member *verify_variable(Verifier *verifier, const Variable *variable)
+{
+    Member *member = enrol(verifier, variable, variable->name, variable->place);
+    const char *problem = variable_problem(verifier, variable);
+    if (problem)
+        source_fail(verifier->source, variable->place, "'%s' %s", variable->name, problem);
+    return member;
+}
+
+static _Noreturn void refuse_function(const Verifier *verifier, const char *problem)
+{
+    source_fail(verifier->source, verifier->function->place, "'%s' %s", verifier->function->name,
+                problem);
+}
+
+static void verify_parameters(Verifier *verifier, const Parameters *parameters, MemberKind kind)
+{
+    const Function *function = verifier->function;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        Parameter parameter = parameters->items[i];
+        if (parameter.variable && parameter.variable->space == SPACE_PARAM)
+            verify_variable(verifier, parameter.variable)->kind = kind;
+        else if (function->is_kernel)
+            refuse_function(verifier, "is a kernel, so its parameters must be .param");
+        else if (parameter.variable || parameter.reg == CARRY_REGISTER ||
+                 parameter.reg >= function->registers.count)
+            refuse_function(verifier,
+                            "has a parameter that is neither .param nor its own register");
+    }
+}
+
+static void verify_block(const Verifier *verifier, const Block *block)
+{
+    for (uint32_t i = 0; i < block->instructions.count; i++) {
+        const Instruction *instruction = &block->instructions.items[i];
+        verify_operands(verifier, instruction);
+        if (instruction_ends_block(instruction) && i + 1 < block->instructions.count)
+            source_fail(verifier->source, instruction->place,
+                        "control leaves in the middle of a basic block");
+    }
+}
+
+/* ---- Call sequences ---- */
+
+static void mark_passed(Operand *operand, bool written, void *user)
+{
+    (void)written;
+    if (operand->kind == OPERAND_VARIABLE)
+        verifier_member(user, operand->variable)->in_call = true;
+}
+
+static void verify_reaches_call(const Verifier *verifier, const Instruction *access)
+{
+    const Operand *address = &access->operands[access->opcode == OP_LD];
+    if (address->kind != OPERAND_VARIABLE || address->variable->space != SPACE_PARAM)
+        return;
+    const Member *member = verifier_member(verifier, address->variable);
+    if (member->kind == MEMBER_OTHER && !member->in_call)
+        source_fail(verifier->source, access->place,
+                    "a call sequence is cut: no call in '%s' uses '%s'", verifier->function->name,
+                    address->variable->name);
+}
+
+static void verify_call_sequences(Verifier *verifier)
+{
+    const Function *function = verifier->function;
+    FOR_EACH_INSTRUCTION (instruction, function)
+        if (instruction->opcode == OP_CALL)
+            instruction_visit_operands(instruction, mark_passed, verifier);
+    FOR_EACH_INSTRUCTION (instruction, function)
+        if (instruction->opcode == OP_LD || instruction->opcode == OP_ST)
+            verify_reaches_call(verifier, instruction);
+}
+
+/* ---- Carry chains ---- */
+
+/* A call that a pass added leads to code that once stood here, so the flag does not survive it. */
+static bool carry_after(const Instruction *instruction, bool before)
+{
+    if (instruction->opcode == OP_CALL && instruction->overhead)
+        return false;
+    return before || instruction->form->effects & WRITES_CARRY;
+}
+
+static void give_carry(const Verifier *verifier, const Block *block, Blocks *work)
+{
+    Member *member = verifier_member(verifier, block);
+    if (!member->has_carry)
+        *ARRAY_ADD(verifier->scratch, work) = block;
+    member->has_carry = true;
+}
+
+static void spread_carry(const Verifier *verifier, const Block *block, Blocks *work)
+{
+    const Member *member = verifier_member(verifier, block);
+    bool carry = member->has_carry;
+    for (uint32_t i = 0; i < block->instructions.count; i++) {
+        const Instruction *instruction = &block->instructions.items[i];
+        carry = carry_after(instruction, carry);
+        if (carry && instruction->opcode == OP_BRA)
+            give_carry(verifier, instruction->operands[0].block, work);
+    }
+    if (carry && block_falls_through(block))
+        give_carry(verifier, member->next, work);
+}
+
+/* One path that sets the flag is enough, since a valid program may never take the others. */
+static void verify_carry_chains(const Verifier *verifier)
+{
+    const Function *function = verifier->function;
+    Blocks work = {0};
+    for (uint32_t i = 0; i < function->blocks.count; i++)
+        spread_carry(verifier, function->blocks.items[i], &work);
+    while (work.count)
+        spread_carry(verifier, work.items[--work.count], &work);
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        const Block *block = function->blocks.items[i];
+        bool carry = verifier_member(verifier, block)->has_carry;
+        for (uint32_t at = 0; at < block->instructions.count; at++) {
+            const Instruction *instruction = &block->instructions.items[at];
+            if (!carry && instruction->form->effects & READS_CARRY)
+                source_fail(verifier->source, instruction->place,
+                            "a carry chain is cut: no '.cc' instruction in '%s' leads here",
+                            function->name);
+            carry = carry_after(instruction, carry);
+        }
+    }
+}
+
+/* ---- Functions and the module ---- */
+
+static void verify_body(Verifier *verifier)
+{
+    const Function *function = verifier->function;
+    uint32_t count = function->blocks.count;
+    for (uint32_t i = 0; i < function->variables.count; i++)
+        verify_variable(verifier, function->variables.items[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        const Block *block = function->blocks.items[i];
+        Member *member =
+            enrol(verifier, block, block->label ? block->label : "a block", function->place);
+        member->next = i + 1 < count ? function->blocks.items[i + 1] : NULL;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        verify_block(verifier, function->blocks.items[i]);
+    if (block_falls_through(function->blocks.items[count - 1]))
+        refuse_function(verifier, "can run past its last block");
+    verify_call_sequences(verifier);
+    verify_carry_chains(verifier);
+}
+
+static void verify_function(Verifier *verifier)
+{
+    const Function *function = verifier->function;
+    if (!function->registers.count || function->registers.items[CARRY_REGISTER].type != TYPE_PRED)
+        refuse_function(verifier, "lacks the carry register");
+    if (function->is_kernel && function->results.count)
+        refuse_function(verifier, "is a kernel, so it cannot have results");
+    if (function->linkage == LINKAGE_EXTERN && function->blocks.count)
+        refuse_function(verifier, "is .extern, so it cannot have a body");
+    if (function->linkage != LINKAGE_EXTERN && !function->blocks.count)
+        refuse_function(verifier, "is declared but never defined");
+    verify_parameters(verifier, &function->results, MEMBER_RESULT);
+    verify_parameters(verifier, &function->parameters, MEMBER_PARAMETER);
+    if (function->blocks.count)
+        verify_body(verifier);
+}
+
+static void verify_name(const Verifier *verifier, Map *names, const char *name, Place place)
+{
+    size_t before = names->count;
+    map_entry(verifier->scratch, names, name, strlen(name));
+    if (names->count == before)
+        source_fail(verifier->source, place, "the module has two of the name '%s'", name);
+}
+
+static void verify_module(Arena *scratch, void *user)
+{
+    Verifier *verifier = user;
+    const Module *module = verifier->module;
+    verifier->scratch = scratch;
+    Map names = {0};
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        enrol(verifier, function, function->name, function->place);
+        verify_name(verifier, &names, function->name, function->place);
+    }
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        const Variable *variable = module->variables.items[i];
+        verify_variable(verifier, variable);
+        verify_name(verifier, &names, variable->name, variable->place);
+    }
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        verifier->function = module->functions.items[i];
+        verify_function(verifier);
+    }
+}
+
+void module_verify_source(const Module *module, const Source *source)
+{
+    with_scratch(source->trap, verify_module, &(Verifier){.module = module, .source = source});
+}
+
+void module_verify(const Module *module)
+{
+    module_verify_source(module,
+                         &(Source){.trap = module->arena->trap, .file_name = module->file_name});
+}
