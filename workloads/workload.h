@@ -34,6 +34,8 @@ typedef struct Workload {
 /* Every workload in turn, then NULL. */
 const Workload *workload_at(size_t index);
 
+WorkloadInput workload_preset(const Workload *workload, WorkloadSize size, uint64_t seed);
+
 typedef struct WorkloadResult {
     bool correct;             /* If not, the error's message names the first difference. */
     double reference_seconds; /* What the C reference took. */
