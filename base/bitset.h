@@ -17,6 +17,17 @@ static inline Bitset bitset_create(Arena *arena, uint32_t size)
     return (Bitset){ARENA_NEW(arena, uint64_t, word_count), word_count};
 }
 
+/* `count` sets in one allocation, so that pages which stay empty cost nothing. */
+static inline Bitset *bitsets_create(Arena *arena, uint32_t count, uint32_t size)
+{
+    uint32_t word_count = (size + 63) / 64;
+    uint64_t *words = ARENA_NEW(arena, uint64_t, (size_t)count * word_count);
+    Bitset *sets = ARENA_NEW(arena, Bitset, count);
+    for (size_t i = 0; i < count; i++)
+        sets[i] = (Bitset){words + i * word_count, word_count};
+    return sets;
+}
+
 static inline bool bitset_has(Bitset set, uint32_t bit)
 {
     return set.words[bit / 64] >> bit % 64 & 1;

@@ -18,4 +18,25 @@ typedef struct Cfg {
 /* Also sets each block's index. */
 Cfg *cfg_build(Arena *arena, const Function *function);
 
+/* For graphs that are not a function's. Node 0 is the entry, and the last node is the exit. */
+Cfg *cfg_create(Arena *arena, uint32_t node_count);
+void cfg_add_edge(Arena *arena, Cfg *cfg, uint32_t from, uint32_t to);
+
+/* A depth-first search from one root, or from several in turn. */
+typedef struct Search {
+    uint32_t count;     /* Of the nodes found. */
+    uint32_t *order;    /* Those nodes in preorder. */
+    uint32_t *number;   /* By node: its place in `order`, or NO_NODE. */
+    uint32_t *parent;   /* By node: NO_NODE for a root. */
+    uint32_t *followed; /* By node: how many of its edges have been tried. */
+} Search;
+
+Search search_create(Arena *arena, uint32_t node_count);
+
+/* Adds what `root` reaches along `edges` and the search has not found yet. */
+void search_from(Search *search, const Nodes *edges, uint32_t root);
+
+/* An array of NO_NODE. */
+uint32_t *no_nodes(Arena *arena, uint32_t count);
+
 #endif
