@@ -2,7 +2,8 @@
  * text is read. */
 #include "base/yaml.h"
 
-#include <errno.h>
+#include "base/file.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -212,14 +213,8 @@ const YamlNode *yaml_read_text(Arena *arena, const char *file_name, const char *
 
 const YamlNode *yaml_read_file(Arena *arena, const char *path)
 {
-    char *text = arena_allocate(arena, YAML_MAX_BYTES + 1, 1);
-    FILE *file = fopen(path, "rb");
-    size_t size = file ? fread(text, 1, YAML_MAX_BYTES + 1, file) : 0;
-    int reason = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (reason)
-        fail(arena->trap, MARGAY_BAD_INPUT, "cannot read %s: %s", path, strerror(reason));
+    size_t size;
+    const char *text = file_read(arena, path, YAML_MAX_BYTES, &size);
     return yaml_read_text(arena, path, text, size);
 }
 

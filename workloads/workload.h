@@ -29,6 +29,7 @@ typedef struct Workload {
     WorkloadParameter parameters[WORKLOAD_MAX_PARAMETERS]; /* Ends at a NULL name. */
     const char *ptx;
     void (*run)(WorkloadRun *run);
+    bool needs_independent_threads; /* It deadlocks a post-dominator stack. */
 } Workload;
 
 /* Every workload in turn, then NULL. */

@@ -48,4 +48,5 @@ const Workload hashtable_workload = {
         },
     .ptx = hashtable_ptx,
     .run = run_hashtable,
+    .needs_independent_threads = true,
 };

@@ -1,0 +1,129 @@
+/* `make bench`: the simulator's speed on each workload, on one core, beside the C reference. */
+#include "base/arena.h"
+#include "workloads/workload.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REPEATS = 2 };
+
+typedef struct Engine {
+    const char *mode, *size_name;
+    WorkloadSize size;
+} Engine;
+
+static const Engine engines[] = {
+    {"functional", "large", WORKLOAD_LARGE},
+    {"timing", "medium", WORKLOAD_MEDIUM},
+};
+
+typedef struct Measurement {
+    double seconds, reference_seconds, thread_instructions, warp_instructions;
+} Measurement;
+
+static void require(bool holds, const MargayError *error)
+{
+    if (!holds) {
+        fprintf(stderr, "bench: %s\n", error->message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static MargayContext *create_context(const char *mode, const char *passes)
+{
+    const char *const values[][2] = {
+        {"mode", mode}, {"passes", passes}, {"workers", "1"}, {"counters", "none"}};
+    MargayError error = {.message = "out of memory"};
+    MargaySettings *settings = margay_settings_create();
+    require(settings, &error);
+    for (size_t i = 0; i < LENGTH(values); i++)
+        require(margay_settings_set(settings, values[i][0], values[i][1], &error) == MARGAY_OK,
+                &error);
+    MargayContext *context = margay_context_create(settings, &error);
+    margay_settings_destroy(settings);
+    require(context, &error);
+    return context;
+}
+
+static double figure(const MargayValue *report, const char *key)
+{
+    const MargayValue *item = report->items;
+    while (strcmp(item->key, key) != 0)
+        item++;
+    return item->kind == MARGAY_REAL ? item->real : (double)item->integer;
+}
+
+static Measurement measure(const Workload *workload, const Engine *engine)
+{
+    MargayContext *context = create_context(
+        engine->mode, workload->needs_independent_threads ? "mimd-threading" : "none");
+    WorkloadInput input = workload_preset(workload, engine->size, 1);
+    WorkloadResult result;
+    MargayError error;
+    require(workload_run(workload, &input, context, &result, &error) == MARGAY_OK && result.correct,
+            &error);
+    const MargayValue *report = margay_report(context, &error);
+    require(report, &error);
+    Measurement measurement = {figure(report, "host_seconds"), result.reference_seconds,
+                               figure(report, "thread_instructions"),
+                               figure(report, "warp_instructions")};
+    margay_context_destroy(context);
+    return measurement;
+}
+
+static Measurement fastest(const Workload *workload, const Engine *engine)
+{
+    Measurement best = measure(workload, engine);
+    for (int i = 1; i < REPEATS; i++) {
+        Measurement next = measure(workload, engine);
+        best.seconds = fmin(best.seconds, next.seconds);
+        best.reference_seconds = fmin(best.reference_seconds, next.reference_seconds);
+    }
+    return best;
+}
+
+enum { SECONDS, THREAD_RATE, WARP_RATE, OVER_REFERENCE, COLUMN_COUNT };
+
+static void print_row(const char *name, const double *row)
+{
+    printf("%-14s %9.3f %16.1f %14.2f %12.1f\n", name, row[SECONDS], row[THREAD_RATE],
+           row[WARP_RATE], row[OVER_REFERENCE]);
+    fflush(stdout);
+}
+
+static void print_table(const Engine *engine)
+{
+    printf("%s mode, %s inputs, best of %d; rates in millions of instructions a second\n",
+           engine->mode, engine->size_name, REPEATS);
+    printf("%-14s %9s %16s %14s %12s\n", "workload", "seconds", "thread rate", "warp rate",
+           "time over C");
+    double means[COLUMN_COUNT] = {0};
+    size_t count = 0;
+    for (const Workload *workload; (workload = workload_at(count)); count++) {
+        Measurement best = fastest(workload, engine);
+        const double row[COLUMN_COUNT] = {
+            [SECONDS] = best.seconds,
+            [THREAD_RATE] = best.thread_instructions / best.seconds / 1e6,
+            [WARP_RATE] = best.warp_instructions / best.seconds / 1e6,
+            [OVER_REFERENCE] = best.seconds / best.reference_seconds,
+        };
+        print_row(workload->name, row);
+        for (size_t i = 0; i < COLUMN_COUNT; i++)
+            means[i] += log(row[i]);
+    }
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        means[i] = exp(means[i] / (double)count);
+    print_row("geometric mean", means);
+}
+
+int main(void)
+{
+    for (size_t i = 0; i < LENGTH(engines); i++) {
+        if (i > 0)
+            putchar('\n');
+        print_table(&engines[i]);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,200 @@
+#include "base/arena.h"
+#include "tests/support/report.h"
+#include "workloads/workload.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+#define FOR_EACH_WORKLOAD(workload) \
+    for (size_t index = 0; ((workload) = workload_at(index)); index++)
+
+/* Every workload finishes under these. */
+#define INDEPENDENT "mode functional passes mimd-threading"
+
+typedef struct Outcome {
+    MargayStatus status;
+    bool correct;
+    MargayError error;
+    int64_t warp_instructions, thread_instructions, launch_count;
+    const char *output_hash;
+} Outcome;
+
+static Trap trap;
+static Arena arena = {.trap = &trap};
+
+static void release(void)
+{
+    arena_release(&arena);
+}
+
+TestSuite(workloads, .fini = release);
+
+/* `words` alternates names and values. */
+static MargayContext *create_context(const char *words)
+{
+    MargayError error;
+    MargaySettings *settings = margay_settings_create();
+    for (char *rest = arena_format(&arena, "counters none %s", words); rest;) {
+        const char *name = strsep(&rest, " "), *value = strsep(&rest, " ");
+        cr_assert_eq(margay_settings_set(settings, name, value, &error), MARGAY_OK, "%s",
+                     error.message);
+    }
+    MargayContext *context = margay_context_create(settings, &error);
+    margay_settings_destroy(settings);
+    cr_assert(context, "%s", error.message);
+    return context;
+}
+
+static Outcome run(const Workload *workload, WorkloadInput input, const char *settings)
+{
+    MargayContext *context = create_context(settings);
+    Outcome outcome = {0};
+    WorkloadResult result = {0};
+    outcome.status = workload_run(workload, &input, context, &result, &outcome.error);
+    outcome.correct = result.correct;
+    const MargayValue *report = margay_report(context, &(MargayError){0});
+    outcome.warp_instructions = report_integer(report, "warp_instructions");
+    outcome.thread_instructions = report_integer(report, "thread_instructions");
+    outcome.launch_count = report_integer(report, "launch_count");
+    if (outcome.status == MARGAY_OK)
+        outcome.output_hash = arena_format(&arena, "%s", report_text(report, "output_hash"));
+    margay_context_destroy(context);
+    return outcome;
+}
+
+static Outcome run_correctly(const Workload *workload, WorkloadInput input, const char *settings)
+{
+    Outcome outcome = run(workload, input, settings);
+    cr_assert(outcome.correct, "%s, %s: %s", workload->name, settings, outcome.error.message);
+    return outcome;
+}
+
+static WorkloadInput small(const Workload *workload)
+{
+    return workload_preset(workload, WORKLOAD_SMALL, 1);
+}
+
+static const Workload *named(const char *name)
+{
+    size_t index = 0;
+    while (strcmp(workload_at(index)->name, name) != 0)
+        index++;
+    return workload_at(index);
+}
+
+/* The workload with `addition` put before every `place` in its PTX. */
+static Workload corrupted(const Workload *workload, const char *place, const char *addition)
+{
+    Workload copy = *workload;
+    copy.ptx = "";
+    const char *rest = workload->ptx;
+    for (const char *found; (found = strstr(rest + 1, place)); rest = found)
+        copy.ptx = arena_format(&arena, "%s%.*s%s", copy.ptx, (int)(found - rest), rest, addition);
+    cr_assert_neq(rest, workload->ptx, "%s has no %s", workload->name, place);
+    copy.ptx = arena_format(&arena, "%s%s", copy.ptx, rest);
+    return copy;
+}
+
+Test(workloads, each_matches_its_reference_with_one_hash_under_any_settings)
+{
+    const Workload *workload;
+    FOR_EACH_WORKLOAD (workload) {
+        Outcome one = run_correctly(workload, small(workload), "mode functional warp-size 1");
+        Outcome other = run_correctly(workload, small(workload), "passes mimd-threading");
+        cr_expect_str_eq(one.output_hash, other.output_hash, "%s", workload->name);
+    }
+}
+
+Test(workloads, the_seed_changes_every_input)
+{
+    const Workload *workload;
+    FOR_EACH_WORKLOAD (workload) {
+        WorkloadInput reseeded = workload_preset(workload, WORKLOAD_SMALL, 1 + (UINT64_C(1) << 40));
+        bool same = strcmp(run_correctly(workload, small(workload), INDEPENDENT).output_hash,
+                           run_correctly(workload, reseeded, INDEPENDENT).output_hash) == 0;
+        cr_expect_eq(same, workload == named("mandelbrot"), "%s", workload->name);
+    }
+}
+
+Test(workloads, counts_do_not_depend_on_the_workers)
+{
+    const Workload *workload;
+    FOR_EACH_WORKLOAD (workload) {
+        Outcome one = run_correctly(workload, small(workload), INDEPENDENT " workers 1");
+        Outcome two = run_correctly(workload, small(workload), INDEPENDENT " workers 2");
+        cr_expect_eq(one.warp_instructions, two.warp_instructions, "%s", workload->name);
+        cr_expect_eq(one.thread_instructions, two.thread_instructions, "%s", workload->name);
+    }
+}
+
+Test(workloads, each_parameter_works_at_its_least_and_is_refused_out_of_range)
+{
+    const Workload *workload;
+    FOR_EACH_WORKLOAD (workload)
+        for (size_t i = 0; workload->parameters[i].name; i++) {
+            const WorkloadParameter *parameter = &workload->parameters[i];
+            for (WorkloadSize size = WORKLOAD_SMALL; size <= WORKLOAD_LARGE; size++)
+                cr_expect(parameter->preset[size] >= parameter->minimum &&
+                          parameter->preset[size] <= parameter->maximum);
+            WorkloadInput input = small(workload);
+            input.parameters[i] = parameter->maximum + 1;
+            Outcome outcome = run(workload, input, INDEPENDENT);
+            cr_expect_eq(outcome.status, MARGAY_BAD_INPUT);
+            cr_expect(strstr(outcome.error.message, parameter->name));
+            input.parameters[i] = parameter->minimum;
+            run_correctly(workload, input, INDEPENDENT);
+        }
+}
+
+Test(workloads, a_block_that_does_nothing_is_caught)
+{
+    const Workload *workload;
+    FOR_EACH_WORKLOAD (workload) {
+        Workload idle = corrupted(workload, "ld.param",
+                                  "{ .reg .pred %idle; .reg .u32 %block; mov.u32 %block, %ctaid.x;"
+                                  " setp.eq.u32 %idle, %block, 1; @%idle ret; }");
+        Outcome outcome = run(&idle, small(workload), "mode functional warp-size 1");
+        cr_expect_eq(outcome.status, MARGAY_OK, "%s", outcome.error.message);
+        cr_expect_not(outcome.correct, "%s", workload->name);
+    }
+}
+
+Test(workloads, a_wrong_result_names_its_first_difference)
+{
+    /* The stencil leaves the last of its 4,096 words at zero. */
+    Workload stream = corrupted(named("stream"), "ret;",
+                                "{ .reg .u64 %out; ld.param.u64 %out, [stream_param_0];"
+                                " st.u32 [%out+16380], 1; }");
+    Outcome outcome = run(&stream, small(&stream), "mode functional workers 1");
+    cr_expect(outcome.status == MARGAY_OK && !outcome.correct);
+    cr_expect(strstr(outcome.error.message, "out[4095] is 1, but the C reference has 0"), "%s",
+              outcome.error.message);
+}
+
+Test(workloads, hashtable_deadlocks_a_stack_until_mimd_threading)
+{
+    const Workload *hashtable = named("hashtable");
+    Outcome outcome = run(hashtable, small(hashtable), "reconvergence ipdom:strict=true");
+    cr_expect_eq(outcome.status, MARGAY_DEADLOCK);
+    cr_expect(strstr(outcome.error.message, "hashtable.ptx:"), "%s", outcome.error.message);
+    run_correctly(hashtable, small(hashtable),
+                  "reconvergence ipdom:strict=true passes subkernel-formation+mimd-threading");
+}
+
+Test(workloads, hashtable_loses_keys_without_its_locks)
+{
+    Workload unlocked = corrupted(named("hashtable"), "atom.global.cas", "mov.u32 %r21, 0; // ");
+    Outcome outcome = run(&unlocked, small(&unlocked), "mode functional max-instructions 10000000");
+    cr_expect_not(outcome.correct);
+    cr_expect(strstr(outcome.error.message, "wrong result"), "%s", outcome.error.message);
+}
+
+Test(workloads, bfs_launches_twice_a_level_and_does_the_same_work_in_any_order)
+{
+    const Workload *bfs = named("bfs");
+    Outcome functional = run_correctly(bfs, small(bfs), "mode functional warp-size 4");
+    Outcome timing = run_correctly(bfs, small(bfs), "warp-size 64 scheduler lrr");
+    cr_expect_eq(functional.thread_instructions, timing.thread_instructions);
+    /* With at most 5 edges a vertex, four levels hold only 156 of the 500. */
+    cr_expect(timing.launch_count % 2 == 0 && timing.launch_count > 2 * 4);
+}
