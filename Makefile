@@ -25,6 +25,9 @@ demo: all ## Sweep warp size under four mechanisms, and draw the figure
 test: ## Run the tests; ONLY=ir runs those of one folder
 	+@$(BUILD_WITH) test
 
+# Criterion ignores how a test exits after its last assertion, so a leak has to abort to be seen.
+sanitize: export ASAN_OPTIONS = abort_on_error=1
+sanitize: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/data/leaks.supp:print_suppressions=0
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	+@$(MAKE) test BUILD=$(BUILD)/sanitize \
 		CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
