@@ -8,7 +8,6 @@ enum {
     MAX_NESTING = 64,        /* Of scopes, of parentheses and of an array's dimensions. */
     MAX_REGISTERS = 1 << 20, /* That one function uses. */
     MAX_ALIGNMENT = 1 << 20,
-    MAX_INITIAL_BYTES = 64 << 20, /* In a whole module. */
 };
 
 #define MAX_VARIABLE_BYTES (1ull << 32)

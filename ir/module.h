@@ -47,7 +47,7 @@ struct Variable {
     Type type;
     uint32_t vector;    /* 1, 2 or 4. */
     uint32_t alignment; /* In bytes; never 0. */
-    bool is_array;
+    bool is_array, is_managed;
     uint64_t bytes;         /* 0 for `.extern .shared x[]`, whose size the launch gives. */
     const uint8_t *initial; /* The first `initial_bytes`; the rest is zero. */
     uint64_t initial_bytes;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,7 +49,7 @@ static bool read_decimal_fraction(const char *text, Constant *constant)
     constant->type = TYPE_F64;
     constant->bits = (Pun){.f64 = strtod_l(text, &end, plain)}.bits;
     freelocale(plain);
-    return !*end;
+    return !*end && !isinf((Pun){.bits = constant->bits}.f64);
 }
 
 static bool read_number(char *text, Constant *constant)

@@ -3,7 +3,7 @@
 #include "ir/builder.h"
 #include "ir/parser/parser.h"
 #include "ir/text.h"
-#include "ir/verifier.h"
+#include "ir/verifier/verifier.h"
 
 #include <stdlib.h>
 #include <string.h>

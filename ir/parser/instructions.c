@@ -221,8 +221,9 @@ Instruction parse_instruction(Parser *parser)
         parse_operands(parser, &instruction, &roles);
     lexer_expect(lexer, ";");
     /* A result that nobody wants gets a register, so that a sink is only ever in a list. */
-    if (instruction.opcode == OP_ATOM && instruction.operands[0].kind == OPERAND_SINK)
+    if ((instruction.opcode == OP_ATOM || instruction.opcode == OP_SETP) &&
+        instruction.operands[0].kind == OPERAND_SINK)
         instruction.operands[0] = register_operand(
-            function_add_register(parser->arena, parser->function, "%unused", instruction.type));
+            function_add_register(parser->arena, parser->function, "%unused", roles.items[0].type));
     return instruction;
 }

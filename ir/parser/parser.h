@@ -18,7 +18,6 @@ typedef struct Parser {
     Arena *arena, *scratch;
     Module *module;
     Function *function; /* Whose parameters or body are being read. */
-    uint64_t initial_bytes;
 
     uint32_t depth;             /* Of scopes; the module's is 0. */
     Map globals;                /* To the Binding in the module's scope. */

@@ -70,6 +70,12 @@ static Variable parse_element(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
     Variable element = {.space = space_named(lexer_take(lexer))};
+    if (element.space == SPACE_GLOBAL && lexer_accept(lexer, ".attribute")) {
+        lexer_expect(lexer, "(");
+        lexer_expect(lexer, ".managed");
+        lexer_expect(lexer, ")");
+        element.is_managed = true;
+    }
     if (lexer_accept(lexer, ".align"))
         element.alignment = parse_alignment(parser);
     element.vector = lexer_accept(lexer, ".v4") ? 4 : lexer_accept(lexer, ".v2") ? 2 : 1;
@@ -136,22 +142,17 @@ static void parse_relocation(Parser *parser, Variable *variable, uint64_t at)
     *ARRAY_ADD(parser->arena, &variable->relocations) = relocation;
 }
 
-static void parse_initial_value(Parser *parser, Initialiser *initialiser, uint64_t at)
+static void parse_initial_value(Parser *parser, Initialiser *initialiser)
 {
     Lexer *lexer = &parser->lexer;
     Variable *variable = initialiser->variable;
-    uint64_t bits = 0, end = at + type_bytes(variable->type);
-    if (parser->initial_bytes + end > MAX_INITIAL_BYTES)
-        REFUSE(parser, lexer->token.place, "initial values pass the limit of %d MiB",
-               MAX_INITIAL_BYTES >> 20);
+    uint64_t bits = 0;
     if (starts_constant(lexer->token))
         bits = constant_bits(lexer, parse_constant(lexer), variable->type);
     else
-        parse_relocation(parser, variable, at);
-    while (initialiser->bytes.count < at)
-        *ARRAY_ADD(parser->scratch, &initialiser->bytes) = 0;
-    for (; at < end; at++, bits >>= 8)
-        *ARRAY_ADD(parser->scratch, &initialiser->bytes) = (uint8_t)bits;
+        parse_relocation(parser, variable, initialiser->bytes.count);
+    for (uint32_t i = 0; i < type_bytes(variable->type); i++)
+        *ARRAY_ADD(parser->scratch, &initialiser->bytes) = (uint8_t)(bits >> 8 * i);
 }
 
 /* Reads the list for one dimension, whose items start at `at`. Returns their number. */
@@ -160,8 +161,11 @@ static uint64_t parse_initial_list(Parser *parser, Initialiser *initialiser, uin
 {
     Lexer *lexer = &parser->lexer;
     const Shape *shape = &initialiser->shape;
+    /* After a short row the ISA fills in zeros, but ptxas closes the gap. */
+    if (at != initialiser->bytes.count)
+        REFUSE(parser, lexer->token.place, "the row before this one is short; write out its zeros");
     if (level == shape->rank) {
-        parse_initial_value(parser, initialiser, at);
+        parse_initial_value(parser, initialiser);
         return 1;
     }
     uint64_t stride = type_bytes(initialiser->variable->type), count = 0;
@@ -188,7 +192,6 @@ static void parse_initialiser(Parser *parser, Initialiser *initialiser)
         variable->initial_bytes = initialiser->bytes.count;
         variable->initial = memcpy(ARENA_NEW(parser->arena, uint8_t, variable->initial_bytes),
                                    initialiser->bytes.items, variable->initial_bytes);
-        parser->initial_bytes += variable->initial_bytes;
     }
     if (variable->is_array && !initialiser->shape.sizes[0])
         variable->bytes *= rows;

@@ -1,12 +1,9 @@
-/* Checks the structure of a module: who owns what, declarations, blocks, and the sequences that no
- * pass may cut. verify_operands.c checks each instruction. */
-#include "ir/verifier.h"
+/* Checks the structure of a module: who owns what, its declarations and its blocks. */
+#include "ir/verifier/verifier.h"
 
 #include "ir/text.h"
 
 #include <string.h>
-
-typedef ARRAY(const Block *) Blocks;
 
 Member *verifier_member(const Verifier *verifier, const void *address)
 {
@@ -36,6 +33,8 @@ static const char *relocation_problem(const Verifier *verifier, const Variable *
         return "holds an address from outside the module";
     if (target && target->space != SPACE_GLOBAL && target->space != SPACE_CONST)
         return "can hold the address of only a .global or .const variable";
+    if (!target && (relocation->generic || relocation->offset))
+        return "can hold a function's address only as it is";
     if (!target && relocation->function->is_kernel)
         return "holds the address of a kernel, which is not supported";
     return NULL;
@@ -101,95 +100,6 @@ static void verify_block(const Verifier *verifier, const Block *block)
                         "control leaves in the middle of a basic block");
     }
 }
-
-/* ---- Call sequences ---- */
-
-static void mark_passed(Operand *operand, bool written, void *user)
-{
-    (void)written;
-    if (operand->kind == OPERAND_VARIABLE)
-        verifier_member(user, operand->variable)->in_call = true;
-}
-
-static void verify_reaches_call(const Verifier *verifier, const Instruction *access)
-{
-    const Operand *address = &access->operands[access->opcode == OP_LD];
-    if (address->kind != OPERAND_VARIABLE || address->variable->space != SPACE_PARAM)
-        return;
-    const Member *member = verifier_member(verifier, address->variable);
-    if (member->kind == MEMBER_OTHER && !member->in_call)
-        source_fail(verifier->source, access->place,
-                    "a call sequence is cut: no call in '%s' uses '%s'", verifier->function->name,
-                    address->variable->name);
-}
-
-static void verify_call_sequences(Verifier *verifier)
-{
-    const Function *function = verifier->function;
-    FOR_EACH_INSTRUCTION (instruction, function)
-        if (instruction->opcode == OP_CALL)
-            instruction_visit_operands(instruction, mark_passed, verifier);
-    FOR_EACH_INSTRUCTION (instruction, function)
-        if (instruction->opcode == OP_LD || instruction->opcode == OP_ST)
-            verify_reaches_call(verifier, instruction);
-}
-
-/* ---- Carry chains ---- */
-
-/* A call that a pass added leads to code that once stood here, so the flag does not survive it. */
-static bool carry_after(const Instruction *instruction, bool before)
-{
-    if (instruction->opcode == OP_CALL && instruction->overhead)
-        return false;
-    return before || instruction->form->effects & WRITES_CARRY;
-}
-
-static void give_carry(const Verifier *verifier, const Block *block, Blocks *work)
-{
-    Member *member = verifier_member(verifier, block);
-    if (!member->has_carry)
-        *ARRAY_ADD(verifier->scratch, work) = block;
-    member->has_carry = true;
-}
-
-static void spread_carry(const Verifier *verifier, const Block *block, Blocks *work)
-{
-    const Member *member = verifier_member(verifier, block);
-    bool carry = member->has_carry;
-    for (uint32_t i = 0; i < block->instructions.count; i++) {
-        const Instruction *instruction = &block->instructions.items[i];
-        carry = carry_after(instruction, carry);
-        if (carry && instruction->opcode == OP_BRA)
-            give_carry(verifier, instruction->operands[0].block, work);
-    }
-    if (carry && block_falls_through(block))
-        give_carry(verifier, member->next, work);
-}
-
-/* One path that sets the flag is enough, since a valid program may never take the others. */
-static void verify_carry_chains(const Verifier *verifier)
-{
-    const Function *function = verifier->function;
-    Blocks work = {0};
-    for (uint32_t i = 0; i < function->blocks.count; i++)
-        spread_carry(verifier, function->blocks.items[i], &work);
-    while (work.count)
-        spread_carry(verifier, work.items[--work.count], &work);
-    for (uint32_t i = 0; i < function->blocks.count; i++) {
-        const Block *block = function->blocks.items[i];
-        bool carry = verifier_member(verifier, block)->has_carry;
-        for (uint32_t at = 0; at < block->instructions.count; at++) {
-            const Instruction *instruction = &block->instructions.items[at];
-            if (!carry && instruction->form->effects & READS_CARRY)
-                source_fail(verifier->source, instruction->place,
-                            "a carry chain is cut: no '.cc' instruction in '%s' leads here",
-                            function->name);
-            carry = carry_after(instruction, carry);
-        }
-    }
-}
-
-/* ---- Functions and the module ---- */
 
 static void verify_body(Verifier *verifier)
 {

@@ -1,6 +1,6 @@
 /* What the parts of the verifier share. Others call module_verify() of text.h. */
-#ifndef MARGAY_IR_VERIFIER_H
-#define MARGAY_IR_VERIFIER_H
+#ifndef MARGAY_IR_VERIFIER_VERIFIER_H
+#define MARGAY_IR_VERIFIER_VERIFIER_H
 
 #include "ir/source.h"
 
@@ -29,5 +29,7 @@ typedef struct Member {
 Member *verifier_member(const Verifier *verifier, const void *address);
 
 void verify_operands(const Verifier *verifier, const Instruction *instruction);
+void verify_call_sequences(Verifier *verifier);
+void verify_carry_chains(const Verifier *verifier);
 
 #endif

@@ -1,11 +1,11 @@
 /* Checks one instruction against its form, by the rules of ptxas. The executor relies on them.
  * Each `_problem` function returns what is wrong with an operand, as the end of a sentence. */
 #include "ir/spelling.h"
-#include "ir/verifier.h"
+#include "ir/verifier/verifier.h"
 
 #include <inttypes.h>
 
-enum { BARRIER_COUNT = 16 };
+enum { BARRIER_COUNT = 16, LONGEST_VECTOR_BYTES = 16 };
 
 #define PROBLEM(verifier, ...) arena_format((verifier)->scratch, __VA_ARGS__)
 
@@ -105,11 +105,20 @@ static const char *scalar_problem(const Verifier *verifier, const Instruction *i
                    : "has more bits than its type";
     if (operand->kind == OPERAND_NONE)
         return role->optional ? NULL : "is missing";
-    if (role->symbolic && operand->kind == OPERAND_SPECIAL)
+    if (role->symbolic && operand->kind == OPERAND_SPECIAL && instruction->opcode != OP_CVTA)
         return special_problem(verifier, operand->special, role);
     if (role->symbolic && (operand->kind == OPERAND_VARIABLE || operand->kind == OPERAND_FUNCTION))
         return symbol_problem(verifier, instruction, operand, role->type);
     return "must be a register or a constant";
+}
+
+static bool mixes_sizes(const Verifier *verifier, const Operand *list)
+{
+    uint32_t sizes = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i].kind == OPERAND_REGISTER)
+            sizes |= type_bytes(own_register(verifier, list->items[i].reg)->type);
+    return sizes & (sizes - 1);
 }
 
 static const char *list_problem(const Verifier *verifier, const Instruction *instruction,
@@ -125,11 +134,14 @@ static const char *list_problem(const Verifier *verifier, const Instruction *ins
                      .written = role->written,
                      .wider = role->wider};
         const char *problem = NULL;
-        if (list->items[i].kind == OPERAND_SINK && role->written)
+        if (list->items[i].kind == OPERAND_SINK && role->written &&
+            (i > 0 || instruction->opcode != OP_SHFL))
             sinks++;
         else if ((problem = scalar_problem(verifier, instruction, &list->items[i], &item)))
             return problem;
     }
+    if (role->wider && mixes_sizes(verifier, list))
+        return "mixes registers of different sizes";
     return sinks == list->count ? "needs at least one register" : NULL;
 }
 
@@ -151,12 +163,17 @@ static const char *named_address_problem(const Verifier *verifier, const Instruc
     if (problem)
         return problem;
     MemberKind kind = verifier_member(verifier, variable)->kind;
-    if (variable->space == SPACE_PARAM && instruction_space(instruction) != SPACE_PARAM)
-        return PROBLEM(verifier, "is the parameter '%s', so the instruction needs .param",
-                       variable->name);
-    if (instruction->form->effects & WRITES_MEMORY &&
-        (variable->space == SPACE_CONST || kind == MEMBER_PARAMETER))
+    bool is_parameter = variable->space == SPACE_PARAM,
+         stores = instruction->form->effects & WRITES_MEMORY;
+    if (stores && (variable->space == SPACE_CONST || kind == MEMBER_PARAMETER))
         return PROBLEM(verifier, "is '%s', which is read-only", variable->name);
+    if (!stores && kind == MEMBER_RESULT)
+        return PROBLEM(verifier, "is the result '%s', which cannot be read", variable->name);
+    if ((is_parameter || variable->space == SPACE_CONST) && !instruction_space(instruction))
+        return PROBLEM(verifier, "is '%s', so the instruction needs .%s", variable->name,
+                       space_spelling(variable->space));
+    if (is_parameter && kind == MEMBER_OTHER && instruction->guard != NO_REGISTER)
+        return "belongs to a call, so the instruction cannot have a guard";
     return NULL;
 }
 
@@ -184,8 +201,9 @@ static const char *argument_problem(const Verifier *verifier, const Instruction 
 {
     const Function *callee = call_signature(call);
     uint64_t bytes = parameter_bytes(callee, formal);
+    bool is_array = formal.variable && formal.variable->is_array;
     if (argument->kind != OPERAND_VARIABLE) {
-        if (formal.variable && (formal.variable->is_array || formal.variable->vector > 1))
+        if (bytes != type_bytes(parameter_type(callee, formal)) || is_array)
             return "must be a .param variable";
         return scalar_problem(verifier, call, argument,
                               &(Role){.type = parameter_type(callee, formal), .written = written});
@@ -194,6 +212,8 @@ static const char *argument_problem(const Verifier *verifier, const Instruction 
     if (!member || argument->variable->space != SPACE_PARAM || member->kind != MEMBER_OTHER ||
         argument->offset || argument->negated)
         return "must be a register or a .param variable of the caller's body";
+    if (argument->variable->is_array != is_array)
+        return is_array ? "must be an array" : "cannot be an array";
     if (argument->variable->bytes != bytes)
         return PROBLEM(verifier, "must have %" PRIu64 " bytes, but '%s' has %" PRIu64, bytes,
                        argument->variable->name, argument->variable->bytes);
@@ -242,21 +262,48 @@ static void verify_call(const Verifier *verifier, const Instruction *call)
     verify_arguments(verifier, call, false);
 }
 
-/* The rules about one instruction's values that the table has no mark for. */
-static const char *special_case_problem(const Instruction *instruction)
+static bool exceeds_byte(const Operand *operand)
 {
-    const Operand *operands = instruction->operands;
-    if (instruction->opcode == OP_LOP3 &&
-        (operands[4].kind != OPERAND_IMMEDIATE || operands[4].bits > UINT8_MAX))
-        return "needs a constant from 0 to 255 as its truth table";
-    if (!(instruction->form->effects & BARRIER))
-        return NULL;
-    const Operand *number = &operands[instruction_has(instruction, MOD_RED)], *threads = number + 1;
+    return operand->kind == OPERAND_IMMEDIATE && operand->bits > UINT8_MAX;
+}
+
+static bool holds_every_value(Type to, Type from)
+{
+    if (type_is_float(to) || type_is_float(from))
+        return false;
+    return type_is_signed(to) == type_is_signed(from)
+               ? type_bytes(to) >= type_bytes(from)
+               : type_is_signed(to) && type_bytes(to) > type_bytes(from);
+}
+
+static const char *barrier_problem(const Instruction *barrier)
+{
+    const Operand *number = &barrier->operands[instruction_has(barrier, MOD_RED)],
+                  *threads = number + 1;
     if (number->kind == OPERAND_IMMEDIATE && number->bits >= BARRIER_COUNT)
         return "needs a barrier from 0 to 15";
-    if (threads->kind == OPERAND_IMMEDIATE && threads->bits % PTX_WARP_SIZE)
-        return "needs a number of threads that is a multiple of 32";
+    if (threads->kind == OPERAND_IMMEDIATE &&
+        (threads->bits % PTX_WARP_SIZE || (!threads->bits && instruction_has(barrier, MOD_ARRIVE))))
+        return "needs a number of threads that is a positive multiple of 32";
     return NULL;
+}
+
+/* The rules that the table has no mark for. */
+static const char *special_case_problem(const Instruction *instruction)
+{
+    Opcode opcode = instruction->opcode;
+    const Operand *end = instruction->operands + instruction->operand_count;
+    if (instruction_vector(instruction) * type_bytes(instruction->type) > LONGEST_VECTOR_BYTES)
+        return "is wider than 128 bits, which is not supported";
+    if (opcode == OP_CVT && instruction_has(instruction, MOD_SAT) &&
+        holds_every_value(instruction->type, instruction->second_type))
+        return "can never saturate, so it cannot have .sat";
+    if (opcode == OP_LOP3 && (end[-1].kind != OPERAND_IMMEDIATE || exceeds_byte(&end[-1])))
+        return "needs a constant from 0 to 255 as its truth table";
+    if ((opcode == OP_BFE || opcode == OP_BFI) &&
+        (exceeds_byte(&end[-2]) || exceeds_byte(&end[-1])))
+        return "needs a position and a length from 0 to 255";
+    return instruction->form->effects & BARRIER ? barrier_problem(instruction) : NULL;
 }
 
 static const char *operand_problem(const Verifier *verifier, const Instruction *instruction,

@@ -1,5 +1,5 @@
-/* IR to PTX text. Every device function is declared first, so the order of definitions is free.
- * Names that repeat inside a function, or that hide one of the module's, get a number. */
+/* IR to PTX text. Every device function is declared first, so the order of definitions is free. */
+#include "ir/printer/names.h"
 #include "ir/spelling.h"
 #include "ir/text.h"
 
@@ -8,103 +8,14 @@
 
 enum { LINE_WIDTH = 80, VALUES_PER_LINE = 16 };
 
-/* The names inside the function being printed. */
-typedef struct Names {
-    Map taken, by_address;
-    const char **by_register;
-    ARRAY(uint32_t) used_registers; /* Other than parameters, in order of first use. */
-    ARRAY(const Function *) prototypes;
-    uint32_t repeats;
-} Names;
-
 typedef struct Printer {
     const Module *module;
     FILE *file;
     Arena *scratch;
-    const Function *function;
-    Names names;
+    Names names; /* Of the function being printed. */
 } Printer;
 
 #define PRINT(printer, ...) fprintf((printer)->file, __VA_ARGS__)
-
-/* ---- Names ---- */
-
-static bool is_taken(const Printer *printer, const char *name)
-{
-    size_t length = strlen(name);
-    return map_find(&printer->names.taken, name, length) ||
-           map_find(&printer->module->names, name, length) ||
-           special_named(name, length) != SPECIAL_COUNT || strcmp(name, "_") == 0;
-}
-
-static char *unique_name(Printer *printer, const char *wanted)
-{
-    char *name = arena_text(printer->scratch, wanted, strlen(wanted));
-    while (is_taken(printer, name))
-        name = arena_format(printer->scratch, "%s_%u", wanted, ++printer->names.repeats);
-    return map_entry(printer->scratch, &printer->names.taken, name, strlen(name))->value = name;
-}
-
-/* The name inside the function, or NULL. */
-static const char *given_name(const Printer *printer, const void *address)
-{
-    return map_find(&printer->names.by_address, &address, sizeof address);
-}
-
-static const char *give_name(Printer *printer, const void *address, const char *wanted)
-{
-    MapEntry *entry =
-        map_entry(printer->scratch, &printer->names.by_address, &address, sizeof address);
-    if (!entry->value)
-        entry->value = unique_name(printer, wanted);
-    return entry->value;
-}
-
-static const char *variable_name(const Printer *printer, const Variable *variable)
-{
-    const char *name = given_name(printer, variable);
-    return name ? name : variable->name;
-}
-
-static const char *register_name(Printer *printer, uint32_t reg)
-{
-    const char **name = &printer->names.by_register[reg];
-    if (!*name)
-        *name = unique_name(printer, printer->function->registers.items[reg].name);
-    return *name;
-}
-
-static void note_register(uint32_t reg, bool written, void *user)
-{
-    (void)written;
-    Printer *printer = user;
-    if (reg == CARRY_REGISTER || printer->names.by_register[reg])
-        return;
-    register_name(printer, reg);
-    *ARRAY_ADD(printer->scratch, &printer->names.used_registers) = reg;
-}
-
-static void name_body(Printer *printer)
-{
-    const Function *function = printer->function;
-    for (uint32_t i = 0; i < function->variables.count; i++)
-        give_name(printer, function->variables.items[i], function->variables.items[i]->name);
-    for (uint32_t i = 0; i < function->blocks.count; i++)
-        if (function->blocks.items[i]->label)
-            give_name(printer, function->blocks.items[i], function->blocks.items[i]->label);
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        instruction_visit_registers(instruction, note_register, printer);
-        if (instruction->opcode == OP_BRA)
-            give_name(printer, instruction->operands[0].block, "$L");
-        if (instruction->opcode != OP_CALL ||
-            instruction->operands[CALL_PROTOTYPE].kind == OPERAND_NONE)
-            continue;
-        const Function *prototype = call_signature(instruction);
-        if (!given_name(printer, prototype))
-            *ARRAY_ADD(printer->scratch, &printer->names.prototypes) = prototype;
-        give_name(printer, prototype, prototype->name);
-    }
-}
 
 /* ---- Values ---- */
 
@@ -134,17 +45,17 @@ static void print_scalar(Printer *printer, const Operand *operand, Type type)
     if (operand->negated)
         PRINT(printer, "!");
     if (operand->kind == OPERAND_REGISTER)
-        PRINT(printer, "%s", register_name(printer, operand->reg));
+        PRINT(printer, "%s", names_of_register(&printer->names, operand->reg));
     else if (operand->kind == OPERAND_IMMEDIATE)
         print_constant(printer, type, operand->bits);
     else if (operand->kind == OPERAND_SPECIAL)
         PRINT(printer, "%s", special_spelling(operand->special));
     else if (operand->kind == OPERAND_VARIABLE)
-        PRINT(printer, "%s", variable_name(printer, operand->variable));
+        PRINT(printer, "%s", names_of_variable(&printer->names, operand->variable));
     else if (operand->kind == OPERAND_FUNCTION)
         PRINT(printer, "%s", operand->function->name);
     else if (operand->kind == OPERAND_BLOCK)
-        PRINT(printer, "%s", given_name(printer, operand->block));
+        PRINT(printer, "%s", names_find(&printer->names, operand->block));
     else
         PRINT(printer, "_");
     print_offset(printer, operand->offset);
@@ -192,7 +103,7 @@ static void print_call(Printer *printer, const Instruction *call)
     PRINT(printer, ", ");
     print_arguments(printer, &call->operands[CALL_ARGUMENTS], callee, &callee->parameters);
     if (call->operands[CALL_PROTOTYPE].kind != OPERAND_NONE)
-        PRINT(printer, ", %s", given_name(printer, callee));
+        PRINT(printer, ", %s", names_find(&printer->names, callee));
 }
 
 static void print_instruction(Printer *printer, const Instruction *instruction)
@@ -204,7 +115,7 @@ static void print_instruction(Printer *printer, const Instruction *instruction)
     PRINT(printer, "    ");
     if (instruction->guard != NO_REGISTER)
         PRINT(printer, "@%s%s ", instruction->guard_negated ? "!" : "",
-              register_name(printer, instruction->guard));
+              names_of_register(&printer->names, instruction->guard));
     PRINT(printer, "%s", instruction_spelling(instruction).text);
     Roles roles = instruction_roles(instruction);
     if (instruction->opcode == OP_CALL)
@@ -231,6 +142,8 @@ static void print_declarator(Printer *printer, const Variable *variable, const c
     uint32_t element_bytes = variable->vector * type_bytes(variable->type);
     print_linkage(printer, variable->linkage);
     PRINT(printer, ".%s ", space_spelling(variable->space));
+    if (variable->is_managed)
+        PRINT(printer, ".attribute(.managed) ");
     if (variable->alignment > element_bytes)
         PRINT(printer, ".align %u ", variable->alignment);
     if (variable->vector > 1)
@@ -249,7 +162,7 @@ static void print_initial_value(Printer *printer, const Variable *variable, uint
     if (*next < variable->relocations.count && variable->relocations.items[*next].at == at) {
         const Relocation *relocation = &variable->relocations.items[(*next)++];
         PRINT(printer, relocation->generic ? "generic(%s)" : "%s",
-              relocation->variable ? variable_name(printer, relocation->variable)
+              relocation->variable ? names_of_variable(&printer->names, relocation->variable)
                                    : relocation->function->name);
         print_offset(printer, relocation->offset);
         return;
@@ -278,7 +191,7 @@ static void print_initialiser(Printer *printer, const Variable *variable)
 static void print_variable(Printer *printer, const Variable *variable, const char *indent)
 {
     PRINT(printer, "%s", indent);
-    print_declarator(printer, variable, variable_name(printer, variable));
+    print_declarator(printer, variable, names_of_variable(&printer->names, variable));
     if (variable->initial_bytes)
         print_initialiser(printer, variable);
     PRINT(printer, ";\n");
@@ -289,15 +202,15 @@ static void print_registers(Printer *printer, Type type)
     int column = 0;
     for (uint32_t i = 0; i < printer->names.used_registers.count; i++) {
         uint32_t reg = printer->names.used_registers.items[i];
-        if (printer->function->registers.items[reg].type != type)
+        if (printer->names.function->registers.items[reg].type != type)
             continue;
         if (column && column < LINE_WIDTH) {
-            column += PRINT(printer, ", %s", register_name(printer, reg));
+            column += PRINT(printer, ", %s", names_of_register(&printer->names, reg));
             continue;
         }
         fputs(column ? ";\n" : "", printer->file);
-        column =
-            PRINT(printer, "    .reg .%s %s", type_spelling(type), register_name(printer, reg));
+        column = PRINT(printer, "    .reg .%s %s", type_spelling(type),
+                       names_of_register(&printer->names, reg));
     }
     fputs(column ? ";\n" : "", printer->file);
 }
@@ -306,7 +219,7 @@ static void print_registers(Printer *printer, Type type)
 static void print_parameters(Printer *printer, const Function *owner, const Parameters *parameters,
                              bool one_a_line)
 {
-    bool named = owner == printer->function;
+    bool named = owner == printer->names.function;
     PRINT(printer, "(");
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Variable *variable = parameters->items[i].variable;
@@ -314,17 +227,17 @@ static void print_parameters(Printer *printer, const Function *owner, const Para
         PRINT(printer, "%s%s", i ? "," : "", one_a_line ? "\n    " : i ? " " : "");
         if (variable)
             print_declarator(printer, variable,
-                             named ? give_name(printer, variable, variable->name) : "_");
+                             named ? names_give(&printer->names, variable, variable->name) : "_");
         else
             PRINT(printer, ".reg .%s %s", type_spelling(owner->registers.items[reg].type),
-                  named ? register_name(printer, reg) : "_");
+                  named ? names_of_register(&printer->names, reg) : "_");
     }
     PRINT(printer, ")");
 }
 
 static void print_signature(Printer *printer, const Function *function)
 {
-    bool named = function == printer->function;
+    bool named = function == printer->names.function;
     if (function->results.count) {
         print_parameters(printer, function, &function->results, false);
         PRINT(printer, " ");
@@ -337,9 +250,7 @@ static void print_signature(Printer *printer, const Function *function)
 
 static void start_function(Printer *printer, const Function *function)
 {
-    printer->function = function;
-    printer->names = (Names){
-        .by_register = ARENA_NEW(printer->scratch, const char *, function->registers.count)};
+    printer->names = names_start(printer->scratch, printer->module, function);
     PRINT(printer, "\n");
     print_linkage(printer, function->linkage);
     fputs(function->is_kernel ? ".entry " : ".func ", printer->file);
@@ -364,21 +275,21 @@ static void print_definition(Printer *printer, const Function *function)
     start_function(printer, function);
     print_tuning(printer, function);
     PRINT(printer, "\n{\n");
-    name_body(printer);
+    names_give_to_body(&printer->names);
     for (Type type = TYPE_PRED; type < TYPE_COUNT; type++)
         print_registers(printer, type);
     for (uint32_t i = 0; i < function->variables.count; i++)
         print_variable(printer, function->variables.items[i], "    ");
     for (uint32_t i = 0; i < printer->names.prototypes.count; i++) {
         PRINT(printer, "    %s: .callprototype ",
-              given_name(printer, printer->names.prototypes.items[i]));
+              names_find(&printer->names, printer->names.prototypes.items[i]));
         print_signature(printer, printer->names.prototypes.items[i]);
         PRINT(printer, ";\n");
     }
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         const Block *block = function->blocks.items[i];
-        if (given_name(printer, block))
-            PRINT(printer, "%s:\n", given_name(printer, block));
+        if (names_find(&printer->names, block))
+            PRINT(printer, "%s:\n", names_find(&printer->names, block));
         for (uint32_t at = 0; at < block->instructions.count; at++)
             print_instruction(printer, &block->instructions.items[at]);
     }
