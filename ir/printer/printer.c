@@ -26,7 +26,7 @@ static void print_constant(Printer *printer, Type type, uint64_t bits)
         PRINT(printer, "0f%08" PRIX64, bits);
     else if (type == TYPE_F64)
         PRINT(printer, "0d%016" PRIX64, bits);
-    else if (type_is_signed(type) && negative < bits)
+    else if (type_is_signed(type) && bits && negative <= bits)
         PRINT(printer, "-%" PRIu64, negative);
     else if (bits > INT64_MAX || (type_is_bits(type) && bits > UINT8_MAX))
         PRINT(printer, "0x%" PRIx64, bits);

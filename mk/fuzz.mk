@@ -1,0 +1,25 @@
+# One libFuzzer program for each file of tests/fuzz/. Its corpus, and any input that breaks it, stay
+# under $(BUILD)/fuzz.
+
+FUZZ_SECONDS ?= 60
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# The arena sees this macro, which only gcc sets, and gives each allocation its own red zones.
+FUZZ_FLAGS += -D__SANITIZE_ADDRESS__
+FUZZ_TARGETS := $(basename $(notdir $(call sources,tests/fuzz)))
+FUZZ_SEEDS_ptx := $(wildcard tests/data/*.ptx tests/data/*/*.ptx workloads/*/*.ptx)
+FUZZED := $(shell find base ir -name '*.[ch]' -o -name '*.def')
+
+.PHONY: fuzz-tools
+fuzz-tools:
+	@scripts/packages check fuzz
+
+$(BUILD)/fuzz/%/fuzzer: tests/fuzz/%.c $(FUZZED) | fuzz-tools libraries
+	@mkdir -p $(@D)/corpus
+	@echo "CC $@"
+	@clang $(filter-out -fopenmp,$(LANGUAGE) $(FUZZ_FLAGS) $(filter %.c,$^) $(LIBRARIES)) -o $@
+
+fuzz-%: $(BUILD)/fuzz/%/fuzzer
+	@cp $(FUZZ_SEEDS_$*) $(<D)/corpus/
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -artifact_prefix=$(<D)/ $(<D)/corpus
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)

@@ -1,0 +1,191 @@
+/* Bad PTX gets one message that names its place and its cause. */
+#include "ir/limits.h"
+#include "tests/support/ptx.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+typedef struct Refusal {
+    const char *text, *message;
+} Refusal;
+
+/* Statements that ptxas refuses too. */
+static const Refusal BAD_STATEMENTS[] = {
+    {"ad.u32 %r0, 1, 2;", "instruction 'ad'; did you mean 'add'?"},
+    {"ld.globl.u32 %r0, [%d];", "modifier '.globl' of 'ld'; did you mean 'global'?"},
+    {"mul.u32 %r0, 1, 2;", "its modifiers are 'lo|hi', or 'wide'"},
+    {"and.u32 %r0, 1, 2;", "a type is missing or wrong (it knows .pred .b16 .b32 .b64)"},
+    {"add.rn.rz.f32 %f, %f, %f;", "not a supported form"},
+    {"cvt.u32.u32.u32 %r0, 1;", "'.u32' is one too many"},
+    {"add.u32 %r0, 1;", "too few operands: 'add.u32' takes 3"},
+    {"not.b32 %r0, 1, 2;", "too many operands"},
+    {"mov.u32 %r0, 1 ret;", "expected ';', found 'ret'"},
+    {"mov.u32 %r4, 1;", "register '%r4'; did you mean '%r3'?"},
+    {"mov.u32 %r0, %tidx;", "did you mean '%tid.x'?"},
+    {"ld.param.u32 %r0, [arguement];", "did you mean 'argument'?"},
+    {"finish: bra finsh;", "unknown label 'finsh'; did you mean 'finish'?"},
+    {"bra inner; { inner: ret; }", "unknown label 'inner'"},
+    {"twice: twice: ret;", "'twice' is also declared on line 7"},
+    {".reg .b32 %r2; mov.b32 %r2, 0;", "'%r2' is also declared on line 6"},
+    {".sharde .b32 x;", "did you mean '.shared'?"},
+    {"mov.u32 %r0, 09;", "'09' is not a number"},
+    {"mov.f32 %f, 0f3F80;", "'0f3F80' is not a number"},
+    {"mov.f64 %d, 1e400;", "'1e400' is not a number"},
+    {"mov.u32 %r0, 1 / 0;", "division by zero"},
+    {"mov.f32 %f, 1;", "of type .f32, found an integer"},
+    {"mov.u32 %r0, 1.0;", "of type .u32, found an .f64"},
+    {"add.u32 %r0, %d, 1;", "operand 2 of 'add.u32' must be .u32, but '%d' is .b64"},
+    {"add.u32 %r0, %f, 1;", "but '%f' is .f32"},
+    {"mul.wide.u32 %r0, 1, 1;", "must be .u64"},
+    {"ld.u64 %r0, [%d];", "must be .u64"},
+    {"ld.u16 %f, [%d];", "but '%f' is .f32"},
+    {"@%r0 ret;", "the guard must be .pred"},
+    {"@table ret;", "a guard must be a predicate register"},
+    {"mov.u32 1, %r0;", "operand 1 of 'mov.u32' must be a register"},
+    {"add.u32 %r0, %tid.x, 1;", "must be a register or a constant"},
+    {"mov.u64 %d, %laneid;", "but '%laneid' is .u32"},
+    {"mov.f32 %f, table;", "is an address"},
+    {"add.u32 %r0, !%r1, 1;", "cannot be negated"},
+    {"ld.v4.u32 {%r0, %r1}, [%d];", "must hold 4 values, not 2"},
+    {"ld.v2.u32 {%r0, %d}, [%d];", "mixes registers of different sizes"},
+    {"ld.v4.u64 {%d, %d, %d, %d}, [%d];", "wider than 128 bits"},
+    {"mov.b64 {%r0, %r1, %r2}, %d;", "cannot be a list of 3"},
+    {"mov.b64 {_, _}, %d;", "needs at least one register"},
+    {"shfl.sync.up.b32 _|%p, 1, 1, 1, 1;", "must be a register"},
+    {"ld.u32 %r0, [%f];", "must be .u64"},
+    {"ld.global.u32 %r0, [table];", "must be in .global, but 'table' is in .const"},
+    {"ld.u32 %r0, [argument];", "needs .param"},
+    {"st.const.u32 [table], 1;", "not a supported form"},
+    {"st.param.u32 [argument], 1;", "'argument', which is read-only"},
+    {"cvt.sat.s32.u16 %r0, 1;", "can never saturate"},
+    {"lop3.b32 %r0, 1, 2, 3, %r1;", "truth table"},
+    {"bfe.u32 %r0, 1, 256, 1;", "from 0 to 255"},
+    {"bar.sync 16;", "from 0 to 15"},
+    {"bar.sync 0, 33;", "multiple of 32"},
+    {"call (%r0), callee, (1, 2);", "'callee' has 1 argument, but this call has 2"},
+    {"call callee, (1);", "'callee' has 1 result, but this call has 0"},
+    {"call (%d), callee, (1);", "result 1 of 'callee' must be .b32"},
+    {".param .b64 a; call (%r0), callee, (a);", "must have 4 bytes, but 'a' has 8"},
+    {".param .b32 a; @%p st.param.b32 [a], 1; call (%r0), callee, (a);", "cannot have a guard"},
+    {"call %d;", "needs a .callprototype"},
+    {"s: .callprototype _ (.param .b32 _); call %d, (), s;", "'s' has 1 argument"},
+    {"call k, (1);", "cannot be the kernel 'k'"},
+};
+
+static const Refusal BAD_DECLARATIONS[] = {
+    {".global .u32 x[2] = {1, 2, 3};", "too many values for 'x'"},
+    {".global .u32 x[];", "'x' needs a size"},
+    {".shared .u32 x = 1;", "cannot have initial values"},
+    {".global .align 3 .u32 x;", "power of two"},
+    {".global .pred x;", "only a register can be a predicate"},
+    {".local .u32 x;", "inside a function"},
+    {".shared .u32 s; .global .u64 x = s;", "only a .global or .const"},
+    {".global .u32 x; .func x() {}", "'x' is also declared on line 4"},
+    {".func f() {} .func f() {}", "'f' is also defined on line 4"},
+    {".func f(.param .b32 a); .func f(.param .b64 a) {}", "declared differently"},
+    {".func f();", "declared but never defined"},
+    {".extern .func f() {}", "cannot have a body"},
+    {".entry e(.reg .b32 r) {}", "must be .param"},
+    {".func (.param .b32 y) f() { .reg .b32 r; ld.param.b32 r, [y]; }", "cannot be read"},
+    {".entry e() { ret;", "expected '}', but the file ends here"},
+    {"/* open", "this comment never ends"},
+    {".pragma \"open;", "this string never ends"},
+    {"\xe2\x80\x9c", "unexpected byte 0xe2"},
+};
+
+static const char *in_kernel(const char *statement)
+{
+    return arena_format(ptx_arena(),
+                        PTX_HEADER
+                        ".const .u32 table; .extern .func (.param .b32 y) callee(.param .b32 x);\n"
+                        ".entry k(.param .u32 argument) {\n.reg .pred %%p; .reg .b32 %%r<4>; .reg "
+                        ".b64 %%d; .reg .f32 %%f;\n%s\n}",
+                        statement);
+}
+
+static const char *in_module(const char *declaration)
+{
+    return arena_format(ptx_arena(), PTX_HEADER "%s\n", declaration);
+}
+
+static void expect_refusal(const char *text, const char *place, const char *cause)
+{
+    const char *error = ptx_parse_error(text, strlen(text));
+    cr_expect(error && strncmp(error, place, strlen(place)) == 0 && strstr(error, cause),
+              "wanted \"%s\", got \"%s\"", cause, error ? error : "no error");
+}
+
+Test(refusal, a_bad_statement_is_named_with_its_line)
+{
+    for (size_t i = 0; i < LENGTH(BAD_STATEMENTS); i++)
+        expect_refusal(in_kernel(BAD_STATEMENTS[i].text), "test.ptx:7:", BAD_STATEMENTS[i].message);
+}
+
+Test(refusal, a_bad_declaration_is_named_with_its_line)
+{
+    for (size_t i = 0; i < LENGTH(BAD_DECLARATIONS); i++)
+        expect_refusal(in_module(BAD_DECLARATIONS[i].text),
+                       "test.ptx:4:", BAD_DECLARATIONS[i].message);
+}
+
+Test(refusal, ptxas_refuses_the_same_texts)
+{
+    const char *output;
+    ptxas_expect(in_kernel(""));
+    for (size_t i = 0; i < LENGTH(BAD_STATEMENTS); i++)
+        cr_expect_not(ptxas_accepts(in_kernel(BAD_STATEMENTS[i].text), &output), "%s",
+                      BAD_STATEMENTS[i].text);
+    for (size_t i = 0; i < LENGTH(BAD_DECLARATIONS); i++)
+        cr_expect_not(ptxas_accepts(in_module(BAD_DECLARATIONS[i].text), &output), "%s",
+                      BAD_DECLARATIONS[i].text);
+}
+
+Test(refusal, what_has_no_one_meaning_or_is_not_supported_is_not_guessed_at)
+{
+    expect_refusal(in_module(".global .u32 x[2][2] = {{1}, {2, 3}};"), "test.ptx:4:", "is short");
+    expect_refusal(in_kernel("mov.u64 %d, 18446744073709551616;"), "test.ptx:7:", "64 bits");
+    expect_refusal(in_kernel("tex.2d.v4.f32.f32 {%f}, [t];"), "test.ptx:7:", "instruction 'tex'");
+    expect_refusal(in_kernel("ld.global.u32 %r0, [%r1];"), "test.ptx:7:", "must be .u64");
+    expect_refusal(".version 7.0\n.target sm_75\n.address_size 32",
+                   "test.ptx:3:", "only '.address_size 64'");
+    expect_refusal("__global__ void k() {}", "test.ptx:1:1", "with which PTX begins");
+}
+
+Test(refusal, the_caret_stands_under_the_mistake_whatever_the_tabs_and_line_ends)
+{
+    const char *text = in_kernel("\tmov.u32\t%r0, zzzzzz;\r");
+    cr_expect_str_eq(ptx_parse_error(text, strlen(text)), "test.ptx:7:15: unknown name 'zzzzzz'\n"
+                                                          "\tmov.u32\t%r0, zzzzzz;\n"
+                                                          "\t       \t     ^");
+}
+
+Test(refusal, a_file_that_is_not_text_is_named_for_what_it_is)
+{
+    expect_refusal("", "test.ptx: ", "the file is empty");
+    expect_refusal("\177ELF\2\1", "test.ptx: ", "cubin");
+    expect_refusal("\x50\xed\x55\xba\1", "test.ptx: ", "fat binary");
+    expect_refusal("\xff\xfe.", "test.ptx: ", "UTF-16");
+    cr_expect(strstr(ptx_parse_error("a\0b", 3), "the file is binary"));
+}
+
+static const char *repeated(const char *before, const char *piece, size_t times)
+{
+    char *text = ARENA_NEW(ptx_arena(), char, strlen(before) + times * strlen(piece) + 1);
+    char *end = stpcpy(text, before);
+    while (times--)
+        end = stpcpy(end, piece);
+    return text;
+}
+
+Test(refusal, each_limit_is_stated_when_it_is_passed)
+{
+    expect_refusal(in_kernel(repeated("", "{", 100000)), "test.ptx:7:", "limit of 64");
+    expect_refusal(in_kernel(repeated("mov.u32 %r0, ", "(-", 100000)),
+                   "test.ptx:7:", "limit of 64");
+    expect_refusal(in_kernel(repeated("ld", ".global", 1000)), "test.ptx:7:", "so long a name");
+    expect_refusal(in_module(repeated(".global .b8 x", "[1]", 1000)), "test.ptx:4:", "at most 64");
+    expect_refusal(in_module(repeated("", "x", MAX_TOKEN_BYTES + 1)),
+                   "test.ptx:4:", "limit of 65536");
+    expect_refusal(in_module(".global .b64 x[65536][65536];"), "test.ptx:4:", "limit of 4 GiB");
+    cr_expect(strstr(ptx_parse_error("", MAX_TEXT_BYTES + 1), "limit of 256 MiB"));
+}

@@ -1,0 +1,52 @@
+/* Every instruction that the table allows, one by one. */
+#include "tests/support/forms.h"
+
+#include <string.h>
+
+static bool offers(const char *types, Type type)
+{
+    return type ? form_find_word(types, type_spelling(type)) != NULL : !*types;
+}
+
+static bool is_refused(const Instruction *variant)
+{
+    Type to = variant->type, from = variant->second_type;
+    if (variant->opcode != OP_CVT)
+        return instruction_vector(variant) * type_bytes(to) > 16;
+    bool loses_negatives = type_is_signed(from) && !type_is_signed(to);
+    bool loses_largest =
+        8 * type_bytes(to) - type_is_signed(to) < 8 * type_bytes(from) - type_is_signed(from);
+    return instruction_has(variant, MOD_SAT) && !type_is_float(to) && !type_is_float(from) &&
+           !loses_negatives && !loses_largest;
+}
+
+static void choose_modifiers(Instruction variant, const char *groups, VariantVisitor *visit,
+                             void *user)
+{
+    groups += *groups == ' ';
+    if (!*groups) {
+        if (!is_refused(&variant))
+            visit(&variant, user);
+        return;
+    }
+    const char *rest = strchrnul(groups, ' ');
+    if (*groups == '[')
+        choose_modifiers(variant, rest, visit, user);
+    for (const char *word = groups + (*groups == '['); word < rest;) {
+        size_t length = strcspn(word, " |]");
+        Instruction chosen = variant;
+        modifiers_add(&chosen.modifiers, modifier_named(word, length));
+        choose_modifiers(chosen, rest, visit, user);
+        word += length + 1;
+    }
+}
+
+void for_each_variant(const Form *form, VariantVisitor *visit, void *user)
+{
+    Instruction variant = {.opcode = form->opcode, .form = form, .guard = NO_REGISTER};
+    for (variant.type = 0; variant.type < TYPE_COUNT; variant.type++)
+        for (variant.second_type = 0; variant.second_type < TYPE_COUNT; variant.second_type++)
+            if (offers(form->types, variant.type) &&
+                offers(form->second_types, variant.second_type))
+                choose_modifiers(variant, form->modifiers, visit, user);
+}

@@ -1,0 +1,14 @@
+/* Every instruction that the table allows, one by one. */
+#ifndef MARGAY_TESTS_SUPPORT_FORMS_H
+#define MARGAY_TESTS_SUPPORT_FORMS_H
+
+#include "ir/module.h"
+
+/* The instruction has its form, modifiers and types, but no operands. */
+typedef void VariantVisitor(const Instruction *variant, void *user);
+
+/* Visits each choice of modifiers and types, except the few that the verifier refuses: vectors of
+ * over 128 bits, and `cvt.sat` between integers where nothing can saturate. */
+void for_each_variant(const Form *form, VariantVisitor *visit, void *user);
+
+#endif
