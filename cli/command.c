@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SUMMARY_COLUMN = 30, LINE_WIDTH = 100 };
 
@@ -125,11 +126,19 @@ void command_print_help(Arena *arena, const Command *command)
         print_option(arena, &settings.items[i]);
 }
 
+ExitCode exit_code_of(const char *status)
+{
+    if (text_equal(status, "ok"))
+        return EXIT_DONE;
+    return text_equal(status, "deadlock") || text_equal(status, "limit") ? EXIT_STUCK : EXIT_FAULT;
+}
+
 void tell(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    fputs("margay: ", stderr);
+    /* On a terminal this first erases a line of progress. */
+    fputs(isatty(STDERR_FILENO) ? "\r\033[Kmargay: " : "margay: ", stderr);
     vfprintf(stderr, format, values);
     fputc('\n', stderr);
     va_end(values);

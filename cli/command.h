@@ -25,7 +25,7 @@ typedef struct Command {
     ExitCode (*run)(Arena *arena, const CommandLine *line);
 } Command;
 
-extern const Command list_command, run_command;
+extern const Command list_command, plot_command, run_command, sweep_command;
 
 /* Takes `--name value`, `--name=value`, `-n value` and `-nvalue`. Operands may stand anywhere, and
  * every word after `--` is one. `words` ends with NULL. */
@@ -34,6 +34,9 @@ CommandLine command_line_parse(Arena *arena, const Command *command, char **word
 void command_print_help(Arena *arena, const Command *command);
 /* One line of a help table or listing, with the summary wrapped in its column. */
 void print_entry(Arena *arena, const char *term, const char *summary, const char *preset);
+
+/* For the `status` of a run. */
+ExitCode exit_code_of(const char *status);
 
 /* Prints "margay: " and a line on standard error. */
 void tell(const char *format, ...) PRINTF_LIKE(1);

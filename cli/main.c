@@ -9,6 +9,8 @@
 
 static const Command *const COMMANDS[] = {
     &run_command,
+    &sweep_command,
+    &plot_command,
     &list_command,
 };
 

@@ -24,13 +24,6 @@ static bool dumps_to_standard_output(Settings settings)
     return false;
 }
 
-static ExitCode exit_code_of(const char *status)
-{
-    if (text_equal(status, "ok"))
-        return EXIT_DONE;
-    return text_equal(status, "deadlock") || text_equal(status, "limit") ? EXIT_STUCK : EXIT_FAULT;
-}
-
 static ExitCode run(Arena *arena, const CommandLine *line)
 {
     if (line->operands.count > 1)

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *setting_key(Arena *arena, const Setting *setting)
+const char *setting_key(Arena *arena, const Setting *setting)
 {
+    if (text_equal(setting->name, "worker-thread-limit"))
+        return "workers";
     return text_equal(setting->name, "set") ? text_split(arena, setting->value, '=').items[0]
                                             : setting->name;
 }

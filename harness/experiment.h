@@ -31,7 +31,8 @@ Settings experiment_point(Arena *arena, const Experiment *experiment, uint32_t i
 
 /* In a sweep, the choices that commas separate in the setting's value. */
 Axis axis_of_alternatives(const Experiment *experiment, Setting setting);
-/* Adds the name of each setting on the axis, or its KEY if it is a `set`. */
+/* What the setting sets: its name, or the KEY of a `set`. */
+const char *setting_key(Arena *arena, const Setting *setting);
 void axis_add_keys(Arena *arena, Axis axis, Texts *keys);
 
 /* More than EXPERIMENT_MAX_POINTS is a fail(). */

@@ -34,8 +34,7 @@ static Dump parse_dump(Arena *arena, const Launch *launch, const char *text)
     if (!launch->arguments.items[index].is_buffer)
         fail(trap, MARGAY_BAD_INPUT, "--dump %s: that argument is a scalar, not a buffer", text);
     Dump dump = {(uint32_t)index, colon + 1, output_plan(arena, colon + 1)};
-    if (output_replaces(dump.output, launch->path))
-        fail(trap, MARGAY_BAD_INPUT, "--dump %s: that would overwrite the kernel", text);
+    output_spare(dump.output, launch->path);
     for (uint32_t i = 0; i < launch->dumps.count; i++)
         if (output_replaces(launch->dumps.items[i].output, dump.path))
             fail(trap, MARGAY_BAD_INPUT, "--dump %s: another dump goes to the same file", text);

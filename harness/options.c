@@ -44,21 +44,25 @@ static const char *keep(Arena *arena, const char *text)
     return text ? arena_text(arena, text, strlen(text)) : NULL;
 }
 
-static void collect_setting(const MargayEntry *entry, void *user)
+static void collect_entry(const MargayEntry *entry, void *user)
 {
     const Collector *collector = user;
     Arena *arena = collector->arena;
-    if (!entry->parent)
-        *ARRAY_ADD(arena, collector->options) =
-            (Option){keep(arena, entry->name), keep(arena, entry->syntax),
-                     keep(arena, entry->summary), keep(arena, entry->preset), 0};
+    *ARRAY_ADD(arena, collector->options) =
+        (Option){keep(arena, entry->name), keep(arena, entry->syntax), keep(arena, entry->summary),
+                 keep(arena, entry->preset), 0};
+}
+
+void options_add_listed(Arena *arena, Options *options, MargayKind kind)
+{
+    MargayError error;
+    if (margay_list(kind, collect_entry, &(Collector){arena, options}, &error))
+        fail_with(arena->trap, &error);
 }
 
 void options_add_settings(Arena *arena, Options *options)
 {
-    MargayError error;
-    if (margay_list(MARGAY_SETTINGS, collect_setting, &(Collector){arena, options}, &error))
-        fail_with(arena->trap, &error);
+    options_add_listed(arena, options, MARGAY_SETTINGS);
     options_add(arena, options, INPUT_OPTIONS);
 }
 
@@ -97,10 +101,16 @@ void options_suggest(Options options, const char *prefix, const char *wrong, Mar
     suggestion_append(&suggestion, error);
 }
 
-const char *settings_value(Settings settings, const char *name, const char *otherwise)
+const Setting *settings_find(Settings settings, const char *name)
 {
     for (uint32_t i = settings.count; i-- > 0;)
         if (text_equal(settings.items[i].name, name))
-            return settings.items[i].value;
-    return otherwise;
+            return &settings.items[i];
+    return NULL;
+}
+
+const char *settings_value(Settings settings, const char *name, const char *otherwise)
+{
+    const Setting *setting = settings_find(settings, name);
+    return setting ? setting->value : otherwise;
 }

@@ -31,7 +31,9 @@ extern const Option INPUT_OPTIONS[];
 
 /* `table` may be NULL. */
 void options_add(Arena *arena, Options *options, const Option *table);
-/* Adds every other option of a simulation. */
+/* Adds the names that the library lists, and those of their parameters. */
+void options_add_listed(Arena *arena, Options *options, MargayKind kind);
+/* Adds every option of a simulation but the launch options. */
 void options_add_settings(Arena *arena, Options *options);
 
 /* All that a point can have: its target under the name "workload", and every option above. */
@@ -44,6 +46,8 @@ const Option *option_find(Options options, const char *name);
 /* Appends the nearest option to the message, with `prefix` before its name. */
 void options_suggest(Options options, const char *prefix, const char *wrong, MargayError *error);
 
+/* The last setting of that name, or NULL. */
+const Setting *settings_find(Settings settings, const char *name);
 /* The last value given for `name`, or `otherwise`. */
 const char *settings_value(Settings settings, const char *name, const char *otherwise);
 

@@ -118,6 +118,13 @@ bool output_replaces(const Output *output, const char *path)
     return output->destination && resolved && strcmp(output->destination, resolved) == 0;
 }
 
+void output_spare(const Output *output, const char *input)
+{
+    if (output_replaces(output, input))
+        fail(output->arena->trap, MARGAY_BAD_INPUT, "cannot write '%s': it is also the input",
+             output->path);
+}
+
 FILE *output_open(Output *output)
 {
     int descriptor;

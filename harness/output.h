@@ -19,6 +19,8 @@ Output *output_plan(Arena *arena, const char *path);
 bool output_is_standard(const char *path);
 /* Whether committing the output would replace the file that `path` names, now or later. */
 bool output_replaces(const Output *output, const char *path);
+/* Fails if it would replace `input`. */
+void output_spare(const Output *output, const char *input);
 
 FILE *output_open(Output *output);
 /* Ends the writing. Close all of several outputs before committing any. */

@@ -19,7 +19,7 @@ typedef struct Point {
     const Workload *workload; /* NULL for a file. */
     WorkloadSize size;
     WorkloadInput input;
-    Settings workload_sets; /* `--set WORKLOAD.NAME=VALUE`, by key. */
+    ARRAY(MargayValue) workload_sets; /* Each `--set WORKLOAD.NAME=VALUE`. */
     Launch launch;
 
     MargaySettings *library_settings;
@@ -92,11 +92,12 @@ static bool set_workload_parameter(Point *point, const char *assignment)
     for (size_t i = 0; i < WORKLOAD_MAX_PARAMETERS && owner->parameters[i].name; i++) {
         const WorkloadParameter *parameter = &owner->parameters[i];
         keys[i] = arena_format(arena, "%s.%s", owner->name, parameter->name);
-        if (!name_equal(keys[i], key))
+        if (!text_equal(keys[i], key))
             continue;
         uint32_t number = (uint32_t)number_in_range(arena->trap, keys[i], value + 1,
                                                     parameter->minimum, parameter->maximum);
-        *ARRAY_ADD(arena, &point->workload_sets) = (Setting){keys[i], value + 1, NULL};
+        *ARRAY_ADD(arena, &point->workload_sets) =
+            (MargayValue){.key = keys[i], .kind = MARGAY_INTEGER, .integer = number};
         if (owner == point->workload)
             point->input.parameters[i] = number;
         else
@@ -150,11 +151,11 @@ static json_t *extent_to_json(const uint32_t extent[3])
 static json_t *describe_target(const Point *point)
 {
     Arena *arena = point->arena;
-    json_t *record =
-        json_pack("{s:i, s:s, s:s?, s:I, s:n, s:n, s:n, s:n, s:n}", "format_version",
-                  RECORD_FORMAT_VERSION, "workload", text_as_utf8(arena, point->target), "size",
-                  point->workload ? SIZES[point->size] : NULL, "seed",
-                  (json_int_t)point->input.seed, "kernel", "grid", "block", "shared_bytes", "arg");
+    /* The nulls hold places, so that every record has the same keys in the same order. */
+    json_t *record = json_pack(
+        "{s:n, s:s, s:s?, s:I, s:n, s:n, s:n, s:n, s:n}", "format_version", "workload",
+        text_as_utf8(arena, point->target), "size", point->workload ? SIZES[point->size] : NULL,
+        "seed", (json_int_t)point->input.seed, "kernel", "grid", "block", "shared_bytes", "arg");
     if (point->workload)
         return record;
     const Launch *launch = &point->launch;
@@ -176,8 +177,8 @@ static json_t *complete_record(const Point *point, json_t *report, const char *m
     json_t *record = describe_target(point);
     json_object_update_new(record, report);
     for (uint32_t i = 0; i < point->workload_sets.count; i++) {
-        const Setting *set = &point->workload_sets.items[i];
-        json_object_set_new(json_object_get(record, "set"), set->name, json_string(set->value));
+        const MargayValue *set = &point->workload_sets.items[i];
+        json_object_set_new(json_object_get(record, "set"), set->key, json_integer(set->integer));
     }
     /* The library cannot know that a result is wrong. */
     if (message && text_equal(record_text(record, "status"), "ok"))

@@ -6,8 +6,7 @@
 
 #include <jansson.h>
 
-enum { RECORD_FORMAT_VERSION = 1 };
-/* Fifteen digits are exact for any count, and spare the reader 0.10000000000000001. */
+/* Of a real number. With seventeen, a tenth would read 0.10000000000000001. */
 enum { RECORD_REAL_DIGITS = 15 };
 
 json_t *record_from_value(Arena *arena, const MargayValue *value);

@@ -32,16 +32,21 @@ bool name_equal(const char *one, const char *other)
     return !*one && !*other;
 }
 
+char *text_trimmed(Arena *arena, const char *text, size_t length)
+{
+    while (length && *text == ' ')
+        text++, length--;
+    while (length && text[length - 1] == ' ')
+        length--;
+    return arena_text(arena, text, length);
+}
+
 Texts text_split(Arena *arena, const char *text, char separator)
 {
     Texts parts = {0};
     for (const char *end;; text = end + 1) {
-        text += strspn(text, " ");
         end = strchrnul(text, separator);
-        size_t length = (size_t)(end - text);
-        while (length && text[length - 1] == ' ')
-            length--;
-        *ARRAY_ADD(arena, &parts) = arena_text(arena, text, length);
+        *ARRAY_ADD(arena, &parts) = text_trimmed(arena, text, (size_t)(end - text));
         if (!*end)
             return parts;
     }
@@ -58,7 +63,7 @@ char *text_join(Arena *arena, Texts parts, const char *separator)
     return text;
 }
 
-static uint32_t index_or_count(Texts texts, const char *text)
+uint32_t texts_index(Texts texts, const char *text)
 {
     uint32_t index = 0;
     while (index < texts.count && !text_equal(texts.items[index], text))
@@ -68,12 +73,12 @@ static uint32_t index_or_count(Texts texts, const char *text)
 
 bool texts_have(Texts texts, const char *text)
 {
-    return index_or_count(texts, text) < texts.count;
+    return texts_index(texts, text) < texts.count;
 }
 
 uint32_t texts_intern(Arena *arena, Texts *texts, const char *text)
 {
-    uint32_t index = index_or_count(*texts, text);
+    uint32_t index = texts_index(*texts, text);
     if (index == texts->count)
         *ARRAY_ADD(arena, texts) = text;
     return index;
@@ -125,10 +130,26 @@ const char *text_as_utf8(Arena *arena, const char *text)
     return copy;
 }
 
+char *text_on_one_line(Arena *arena, const char *text)
+{
+    char *copy = arena_format(arena, "%s", text_as_utf8(arena, text));
+    for (char *letter = copy; *letter; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = ' ';
+    return copy;
+}
+
 bool path_has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
+}
+
+char *path_with_extension(Arena *arena, const char *path, const char *extension)
+{
+    const char *dot = strrchr(basename(path), '.');
+    size_t length = dot ? (size_t)(dot - path) : strlen(path);
+    return arena_format(arena, "%.*s%s", (int)length, path, extension);
 }
 
 char *path_beside(Arena *arena, const char *path, const char *name)

@@ -12,9 +12,12 @@ const char *text_after(const char *text, const char *prefix);
 /* Equal but for case, and for `_` or a space in place of `-`. */
 bool name_equal(const char *one, const char *other);
 
+char *text_trimmed(Arena *arena, const char *text, size_t length);
 /* The parts between separators, without the spaces around them. There is always one. */
 Texts text_split(Arena *arena, const char *text, char separator);
 char *text_join(Arena *arena, Texts parts, const char *separator);
+/* The count of texts if it is not among them. */
+uint32_t texts_index(Texts texts, const char *text);
 bool texts_have(Texts texts, const char *text);
 /* The index of `text`, which is appended if it is new. */
 uint32_t texts_intern(Arena *arena, Texts *texts, const char *text);
@@ -31,9 +34,12 @@ _Noreturn void fail_unknown(Trap *trap, const char *what, const char *name,
 
 /* The text itself if it is UTF-8, and otherwise with `?` for each byte outside ASCII. */
 const char *text_as_utf8(Arena *arena, const char *text);
+/* The same, with a space for each line break or other control character. */
+char *text_on_one_line(Arena *arena, const char *text);
 
 /* `extension` has its dot, and matches in any case. */
 bool path_has_extension(const char *path, const char *extension);
+char *path_with_extension(Arena *arena, const char *path, const char *extension);
 /* `name` as seen from the folder that holds `path`. */
 char *path_beside(Arena *arena, const char *path, const char *name);
 

@@ -1,0 +1,100 @@
+/* `margay plot`: a sweep's CSV into a figure. */
+#include "base/file.h"
+#include "cli/command.h"
+#include "harness/gnuplot.h"
+#include "harness/output.h"
+
+#include <math.h>
+
+enum { GAPS_NAMED = 10 };
+
+static const Option OPTIONS[] = {
+    {"output", "FILE", "The figure, as .svg, .png or .pdf", "the CSV's name with .svg", 'o'},
+    {"x", "COLUMN", "The x axis", "warp_size, or the setting with most values", 'x'},
+    {"y", "COLUMN,...", "The y axes; may be repeated", "simd_efficiency,ipc", 'y'},
+    {"series", "COLUMN", "What colours tell apart", "reconvergence, or another setting", 0},
+    {"title", "TEXT", "A heading for the figure", NULL, 0},
+    {0},
+};
+
+static FigureRequest read_request(Arena *arena, Settings settings)
+{
+    FigureRequest request = {.x = settings_value(settings, "x", NULL),
+                             .series = settings_value(settings, "series", NULL)};
+    for (uint32_t i = 0; i < settings.count; i++) {
+        if (!text_equal(settings.items[i].name, "y"))
+            continue;
+        Texts names = text_split(arena, settings.items[i].value, ',');
+        for (uint32_t j = 0; j < names.count; j++)
+            texts_intern(arena, &request.measures, names.items[j]);
+    }
+    return request;
+}
+
+/* Why the row is missing from some panel, or NULL. */
+static const char *gap_at(Arena *arena, const Figure *figure, uint32_t row)
+{
+    if (figure->failures[row])
+        return figure->failures[row];
+    if (figure->kind == FIGURE_SCATTER && isnan(figure->abscissa.values[row]))
+        return arena_format(arena, "no %s", figure->abscissa.name);
+    for (uint32_t i = 0; i < figure->measures.count; i++)
+        if (isnan(figure->measures.items[i].values[row]))
+            return arena_format(arena, "no %s", figure->measures.items[i].name);
+    return NULL;
+}
+
+static void tell_gaps(Arena *arena, const Figure *figure)
+{
+    const Table *table = figure->table;
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < table->rows.count; row++) {
+        const char *gap = gap_at(arena, figure, row);
+        if (gap && count++ < GAPS_NAMED)
+            tell("note: %s:%u: %s (%s)", table->file, table->rows.items[row].line,
+                 text_on_one_line(arena, gap),
+                 text_on_one_line(arena, figure_name_row(arena, figure, row)));
+    }
+    if (count > GAPS_NAMED)
+        tell("note: %u more rows failed or lack a value", count - GAPS_NAMED);
+}
+
+static ExitCode plot(Arena *arena, const CommandLine *line)
+{
+    if (line->operands.count != 1)
+        fail(arena->trap, MARGAY_BAD_INPUT, "plot takes one CSV, as in 'margay plot data.csv'");
+    const char *input = line->operands.items[0];
+    size_t size;
+    const char *text = file_read(arena, input, TABLE_MAX_BYTES, &size);
+    const char *path =
+        settings_value(line->settings, "output", path_with_extension(arena, input, ".svg"));
+    const char *format = gnuplot_format(arena->trap, path);
+    Output *output = output_plan(arena, path);
+    output_spare(output, input);
+
+    Table table = table_parse(arena, input, text, size);
+    FigureRequest request = read_request(arena, line->settings);
+    Figure figure = figure_plan(arena, &table, &request);
+    gnuplot_draw(arena, &figure, format, settings_value(line->settings, "title", ""),
+                 output_open(output));
+    output_commit(output);
+    tell_gaps(arena, &figure);
+    tell("wrote %s", path);
+    return EXIT_DONE;
+}
+
+const Command plot_command = {
+    .name = "plot",
+    .operands = "DATA.csv [OPTIONS]",
+    .summary = "Draw a figure from a sweep's CSV",
+    .details =
+        "Each setting that varies becomes the x axis, the colours, the line styles or the panels,\n"
+        "so nothing is averaged. Numbers on the x axis give lines, and names give bars. A point\n"
+        "that failed is a cross under the axis. Drawing needs gnuplot.\n",
+    .examples =
+        "  margay plot data.csv -o figure.svg\n"
+        "  margay plot data.csv --x thread_limit --y cycles,l1_misses --series scheduler \\\n"
+        "      -o figure.pdf\n",
+    .options = OPTIONS,
+    .run = plot,
+};

@@ -1,0 +1,200 @@
+/* `margay sweep`: a grid of settings into one CSV. */
+#include "harness/sweep.h"
+
+#include "cli/command.h"
+#include "harness/experiment_file.h"
+#include "harness/output.h"
+#include "harness/rows.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_JOBS = 512, FAILURES_NAMED = 10 };
+
+static const Option OPTIONS[] = {
+    {"output", "FILE", "The CSV to write",
+     "the experiment's name with .csv, or else standard output", 'o'},
+    {"jobs", "N", "Points to run at once", "one for each core", 'j'},
+    {"timeout", "SECONDS", "Give up on a point after this long", "none", 0},
+    {"config", "FILE", "Settings from a YAML or JSON file; the command line wins", NULL, 0},
+    {0},
+};
+
+/* ---- Reading the request ---- */
+
+static bool is_experiment_file(const char *path)
+{
+    return path_has_extension(path, ".yaml") || path_has_extension(path, ".yml") ||
+           path_has_extension(path, ".json");
+}
+
+static void add_preset(Experiment *experiment, const char *name, const char *value)
+{
+    experiment_add_flags(experiment, (Settings){&(Setting){name, value, NULL}, 1, 1}, (Texts){0});
+}
+
+static Experiment read_experiment(Arena *arena, const CommandLine *line)
+{
+    Experiment experiment = {.arena = arena, .is_sweep = true, .control_options = OPTIONS};
+    add_preset(&experiment, "workers", "1");
+    experiment_read_configs(&experiment, line->settings);
+    Texts targets = {0};
+    const char *file = NULL;
+    for (uint32_t i = 0; i < line->operands.count; i++) {
+        const char *operand = line->operands.items[i];
+        if (!is_experiment_file(operand))
+            *ARRAY_ADD(arena, &targets) = operand;
+        else if (file)
+            fail(arena->trap, MARGAY_BAD_INPUT, "sweep takes one experiment, and '%s' is a second",
+                 operand);
+        else
+            file = operand;
+    }
+    if (file) {
+        add_preset(&experiment, "output", path_with_extension(arena, file, ".csv"));
+        experiment_read(&experiment, yaml_read_file(arena, file));
+    }
+    experiment_add_flags(&experiment, line->settings, targets);
+    return experiment;
+}
+
+/* The control's name as a message should give it. */
+static const char *control_name(const Experiment *experiment, const char *name)
+{
+    const char *place = settings_find(experiment->controls, name)->place;
+    return arena_format(experiment->arena, "%s%s%s", place ? place : "", place ? ": " : "--", name);
+}
+
+static Sweep plan_sweep(const Experiment *experiment)
+{
+    Trap *trap = experiment->arena->trap;
+    Sweep sweep = {.experiment = experiment};
+    const char *jobs = settings_value(experiment->controls, "jobs", NULL);
+    if (jobs)
+        sweep.jobs =
+            (uint32_t)number_in_range(trap, control_name(experiment, "jobs"), jobs, 1, MAX_JOBS);
+    const char *timeout = settings_value(experiment->controls, "timeout", "none");
+    char *end;
+    sweep.timeout = strtod(timeout, &end);
+    if (!text_equal(timeout, "none") && (*end || !(sweep.timeout > 0)))
+        fail(trap, MARGAY_BAD_INPUT, "%s must be a number of seconds above 0, not '%s'",
+             control_name(experiment, "timeout"), timeout);
+    return sweep;
+}
+
+static void check_outputs(const Experiment *experiment, const CommandLine *line,
+                          const Output *output)
+{
+    Trap *trap = experiment->arena->trap;
+    for (uint32_t i = 0; i < line->operands.count; i++)
+        if (strchr(line->operands.items[i], '.'))
+            output_spare(output, line->operands.items[i]);
+    output_spare(output, settings_value(experiment->controls, "config", ""));
+    Texts keys = {0};
+    for (uint32_t i = 0; i < experiment->grid.count; i++)
+        axis_add_keys(experiment->arena, experiment->grid.items[i], &keys);
+    if (texts_have(keys, "dump"))
+        fail(trap, MARGAY_BAD_INPUT,
+             "a sweep takes no --dump, which every point would overwrite; compare the column "
+             "output_hash, or use 'margay run'");
+}
+
+/* ---- Telling the user ---- */
+
+static void show_progress(const Sweep *sweep)
+{
+    enum { WIDTH = 30 };
+    uint32_t done = sweep->finished_count, all = sweep->point_count;
+    fputs("\r\033[K", stderr);
+    if (done == all)
+        return;
+    char bar[WIDTH + 1] = {0};
+    memset(bar, '#', WIDTH * done / all);
+    fprintf(stderr, "%s [%-*s] %u of %u points, %.0f s",
+            sweep->is_rehearsing ? "checking" : "simulating", WIDTH, bar, done, all,
+            omp_get_wtime() - sweep->start_time);
+}
+
+static const char *name_point(const Experiment *experiment, uint32_t index)
+{
+    Arena *arena = experiment->arena;
+    Settings settings = experiment_point(arena, experiment, index);
+    Texts swept = grid_swept_keys(arena, experiment->grid);
+    const char *name = settings_value(settings, "workload", "");
+    for (const Setting *setting = settings.items; setting < settings.items + settings.count;
+         setting++)
+        if (!text_equal(setting->name, "workload") &&
+            texts_have(swept, setting_key(arena, setting)))
+            name = arena_format(arena, "%s --%s %s", name, setting->name, setting->value);
+    return name;
+}
+
+/* A deadlock or a limit is what the simulation found. A timeout is a row that nobody measured. */
+static ExitCode tell_outcome(const Sweep *sweep, const char *path)
+{
+    Arena *arena = sweep->experiment->arena;
+    ExitCode code = EXIT_DONE;
+    uint32_t failures = 0;
+    for (uint32_t i = 0; i < sweep->notes.count; i++)
+        tell("note: %s", sweep->notes.items[i]);
+    for (uint32_t i = 0; i < sweep->point_count; i++) {
+        const PointResult *result = &sweep->results[i];
+        if (text_equal(result->status, "ok"))
+            continue;
+        bool is_finding = exit_code_of(result->status) == EXIT_STUCK;
+        bool is_timeout = text_equal(result->status, "timeout");
+        bool is_first_fault = !is_finding && !is_timeout && code != EXIT_FAULT;
+        if (failures++ < FAILURES_NAMED || is_first_fault)
+            tell("%s: %s: %s", name_point(sweep->experiment, i), result->status,
+                 text_split(arena, result->message, '\n').items[0]);
+        if (!is_finding && code != EXIT_FAULT)
+            code = is_timeout ? EXIT_STUCK : EXIT_FAULT;
+    }
+    tell("wrote %s: %u of %u points ok, simulated in %.1f s",
+         text_equal(path, "-") ? "the CSV" : path, sweep->point_count - failures,
+         sweep->point_count, omp_get_wtime() - sweep->start_time);
+    return code;
+}
+
+static ExitCode run_sweep(Arena *arena, const CommandLine *line)
+{
+    Experiment experiment = read_experiment(arena, line);
+    Sweep sweep = plan_sweep(&experiment);
+    const char *path = settings_value(experiment.controls, "output", "-");
+    Output *output = output_plan(arena, path);
+    check_outputs(&experiment, line, output);
+    sweep.show_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    sweep_run(&sweep);
+    rows_write(&sweep, output_open(output));
+    output_commit(output);
+    return tell_outcome(&sweep, path);
+}
+
+const Command sweep_command = {
+    .name = "sweep",
+    .operands = "EXPERIMENT.yaml|TARGET... [OPTIONS]",
+    .summary = "Run a grid of settings into one CSV",
+    .details =
+        "A comma separates the alternatives of a setting, and all settings are crossed. An\n"
+        "experiment file has the same settings as YAML, and the command line overrides it:\n"
+        "\n"
+        "  format_version: 1\n"
+        "  workload: [collatz, lexer]\n"
+        "  warp-size: [8, 16, 32]\n"
+        "  set: {l1.size: [16K, 48K]}\n"
+        "  together:                       # these vary together\n"
+        "    - {scheduler: lrr, thread-limit: 512}\n"
+        "    - {scheduler: gto, thread-limit: 1536}\n"
+        "\n"
+        "A point has one host thread unless it sets --workers. Every point gets a row. The exit\n"
+        "code is 1 after a fault, a wrong result or a crash, 3 after a timeout, and otherwise 0.\n",
+    .examples = "  margay sweep collatz lexer --size small --warp-size 1,8,32 \\\n"
+                "      --reconvergence ipdom,tf-stack -o data.csv\n"
+                "  margay sweep rows --size small --set l1.size=16K,32K,64K -o cache.csv\n"
+                "  margay sweep experiment.yaml --jobs 2 --timeout 60\n",
+    .options = OPTIONS,
+    .simulates = true,
+    .run = run_sweep,
+};

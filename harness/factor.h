@@ -1,0 +1,25 @@
+/* A factor sorts a table's rows into levels: by the values of a column, or of several crossed. */
+#ifndef MARGAY_HARNESS_FACTOR_H
+#define MARGAY_HARNESS_FACTOR_H
+
+#include "harness/table.h"
+
+typedef struct Level {
+    const char *value; /* As an axis shows it. */
+    const char *label; /* As it reads alone, in a legend or a title. */
+    double number;
+} Level;
+
+typedef struct Factor {
+    const char *name;    /* Of the column. */
+    bool is_numeric;     /* Its levels are then in ascending order, and otherwise as they come. */
+    ARRAY(Level) levels; /* Only those that some row has. */
+    uint32_t *level_of;  /* By row. */
+} Factor;
+
+/* One level, with an empty label. */
+Factor factor_constant(Arena *arena, const Table *table);
+Factor factor_of_column(Arena *arena, const Table *table, uint32_t column);
+Factor factor_cross(Arena *arena, const Table *table, Factor major, Factor minor);
+
+#endif

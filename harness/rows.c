@@ -1,0 +1,99 @@
+/* Goes through the records twice: first for the columns, which may differ between points, and then
+ * to write. */
+#include "harness/rows.h"
+
+#include "harness/record.h"
+#include "harness/table.h"
+
+#include <string.h>
+
+typedef struct Rows {
+    Arena *arena;
+    Texts swept_keys;
+    Texts columns;
+    FILE *stream; /* NULL in the first pass. */
+    const char *record;
+} Rows;
+
+static json_t *flatten(const Rows *rows, Arena *scratch, json_t *record)
+{
+    json_t *row = json_object(), *value, *item;
+    const char *key, *name;
+    json_object_foreach (record, key, value) {
+        if (text_equal(key, "set")) {
+            json_t *fixed = json_object();
+            json_object_set_new(row, key, fixed);
+            json_object_foreach (value, name, item)
+                json_object_set(texts_have(rows->swept_keys, name) ? row : fixed, name, item);
+        } else if (json_is_object(value)) {
+            json_object_foreach (value, name, item)
+                json_object_set(row, arena_format(scratch, "%s.%s", key, name), item);
+        } else if (!text_equal(key, "launches")) {
+            json_object_set(row, key, value);
+        }
+    }
+    return row;
+}
+
+/* A new column goes after the one that it follows in this row, so the order stays the record's. */
+static void add_columns(Rows *rows, json_t *row)
+{
+    Texts *columns = &rows->columns;
+    uint32_t next = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach (row, key, value) {
+        uint32_t index = texts_index(*columns, key);
+        if (index == columns->count) {
+            (void)ARRAY_ADD(rows->arena, columns);
+            memmove(columns->items + next + 1, columns->items + next,
+                    (index - next) * sizeof *columns->items);
+            columns->items[index = next] = arena_format(rows->arena, "%s", key);
+        }
+        next = index + 1;
+    }
+}
+
+static void write_row(const Rows *rows, Arena *scratch, json_t *row)
+{
+    Texts cells = {0};
+    for (uint32_t i = 0; i < rows->columns.count; i++)
+        *ARRAY_ADD(scratch, &cells) =
+            record_format(scratch, json_object_get(row, rows->columns.items[i]));
+    table_write_row(scratch, rows->stream, cells);
+}
+
+static void visit_record(Arena *scratch, void *user)
+{
+    Rows *rows = user;
+    json_t *record = json_loads(rows->record, 0, NULL);
+    json_t *launches = json_object_get(record, "launches");
+    size_t count = json_array_size(launches);
+    for (size_t i = 0; i == 0 || i < count; i++) {
+        json_t *row = flatten(rows, scratch, count ? json_array_get(launches, i) : record);
+        if (rows->stream)
+            write_row(rows, scratch, row);
+        else
+            add_columns(rows, row);
+        json_decref(row);
+    }
+    json_decref(record);
+}
+
+static void visit_records(Rows *rows, const Sweep *sweep)
+{
+    for (uint32_t i = 0; i < sweep->point_count; i++) {
+        rows->record = sweep->results[i].record;
+        with_scratch(rows->arena->trap, visit_record, rows);
+    }
+}
+
+void rows_write(const Sweep *sweep, FILE *stream)
+{
+    Arena *arena = sweep->experiment->arena;
+    Rows rows = {.arena = arena, .swept_keys = grid_swept_keys(arena, sweep->experiment->grid)};
+    visit_records(&rows, sweep);
+    table_write_row(arena, stream, rows.columns);
+    rows.stream = stream;
+    visit_records(&rows, sweep);
+}
