@@ -49,6 +49,16 @@ static int run_gnuplot(const Drawing *drawing)
     return status;
 }
 
+/* gnuplot quotes a whole loop of the script before it says what is wrong. */
+static const char *last_words(const Drawing *drawing)
+{
+    const char *text = memory_file_read(drawing->arena, drawing->streams[STDERR_FILENO], &(size_t){0});
+    Texts lines = text_split(drawing->arena, text, '\n');
+    while (lines.count && !*lines.items[lines.count - 1])
+        lines.count--;
+    return lines.count ? lines.items[lines.count - 1] : "it gave no reason";
+}
+
 static void draw(void *user)
 {
     Drawing *drawing = user;
@@ -65,8 +75,7 @@ static void draw(void *user)
         fail(trap, MARGAY_BAD_INPUT,
              "gnuplot is missing: install the Debian package gnuplot-nox, or run 'make deps'");
     if (status != 0)
-        fail(trap, MARGAY_BAD_INPUT, "gnuplot failed:\n%s",
-             memory_file_read(drawing->arena, streams[STDERR_FILENO], &size));
+        fail(trap, MARGAY_BAD_INPUT, "gnuplot failed: %s", last_words(drawing));
     const char *bytes = memory_file_read(drawing->arena, streams[STDOUT_FILENO], &size);
     fwrite(bytes, 1, size, drawing->picture);
 }

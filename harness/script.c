@@ -73,7 +73,7 @@ static const char *axis_title(const char *column)
 {
     static const char *const TITLES[][2] = {
         {"simd_efficiency", "SIMD efficiency"},
-        {"ipc", "IPC (thread instructions a cycle)"},
+        {"ipc", "IPC"},
         {"warp_size", "Warp size"},
         {"thread_limit", "Resident threads on an SM"},
         {"block_limit", "Resident blocks on an SM"},

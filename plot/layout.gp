@@ -24,8 +24,8 @@ are_few = panel_count * measure_count <= 2
 tick_width = letter_width * (tick_letters + 1)
 plot_width = larger(are_few ? 250 : 180, letter_width * panel_letters - 30)
 plot_width = larger(plot_width, smaller(1500, tick_count \
-    * (kind eq "bars" ? larger(16, 7 * (bar_count + 1)) : 0.75 * tick_width)))
-plot_height = are_few ? 175 : 140
+    * (kind eq "bars" ? larger(16, 7 * (bar_count + 1)) : 0.95 * tick_width)))
+plot_height = are_few ? 175 : 155
 is_slanted = kind eq "bars" && tick_count * tick_width > plot_width
 slant = is_slanted ? 0.6 * tick_width : 0
 
@@ -61,8 +61,9 @@ text_width = letter_width * larger(1.1 * strlen(heading), strlen(failures) + 12)
 width = ceil(larger(grid_width, larger(text_width, larger(colour_width, style_width)) + 20))
 across(count, each) = smaller(count, floor((width - 19) / each))
 lines_for(count, each) = count > 1 ? ceil(real(count) / across(count, each)) : 0
-legend_height = 6 + line_height * (lines_for(colour_count, colour_width) \
-    + lines_for(style_count, style_width) + (failures ne ""))
+colour_lines = lines_for(colour_count, colour_width)
+style_lines = lines_for(style_count, style_width)
+legend_height = 6 + line_height * (colour_lines + style_lines + (failures ne ""))
 heading_height = heading eq "" ? 0 : 24
 height = ceil(heading_height + row_count * cell_height + legend_height)
 

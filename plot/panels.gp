@@ -38,9 +38,9 @@ do for [p = 1:panel_count] { do for [m = 1:measure_count] {
     # Every y axis takes in zero, and failed points hang below it.
     top = 0; bottom = 0; depth = 0
     set xrange [*:*]; set yrange [*:*]
-    stats $marks index (first_curve(p) - 1):(last_curve[p] - 1) nooutput using \
+    stats $marks index (first_curve(p) - 1):(last_curve[p] - 1) using \
         (depth = larger(depth, $2), y = valid(2 + m) ? column(2 + m) : 0, \
-         top = larger(top, y), bottom = smaller(bottom, y), 0)
+         top = larger(top, y), bottom = smaller(bottom, y), 0) nooutput
     is_empty = top == bottom
     top = is_share[m] || is_empty ? larger(top, 1) : top
     span = top - bottom
@@ -65,7 +65,7 @@ do for [p = 1:panel_count] { do for [m = 1:measure_count] {
         set label measure[m] at screen to_x(left - 44), to_y(above + plot_height / 2.) \
             center rotate by 90 textcolor rgb ink
     }
-    set label x_title at screen middle, to_y(above + plot_height + slant + 26) \
+    set label x_title at screen middle, to_y(above + plot_height + slant + 28) \
         center textcolor rgb ink
     evaluate "plot " . drawing
 } }

@@ -12,12 +12,12 @@ hue(c) = word(hues, c)
 
 # Marks are hollow and differ in shape, so series show in grey print and where they coincide.
 shape(c) = int(word("6 4 8 10 12 14 1", (c - 1) % 7 + 1))
-mark_unit = format eq "svg" ? 0.72 : 0.52
+mark_unit = format eq "svg" ? 0.68 : 0.8
 mark_size(c) = mark_unit * real(word("1.25 0.85 1.05 1.05 1.1 1 1", (c - 1) % 7 + 1))
 failure_shape = 2
 
 # A further setting is a dash pattern on lines, and a paler fill on bars.
-set dashtype 2 (4, 3)
+set dashtype 2 (5, 4)
 set dashtype 3 (0.5, 2.5)
 set dashtype 4 (7, 3, 0.5, 3)
 density(s) = real(word("1 0.55 0.25 0", s))
@@ -25,9 +25,9 @@ density(s) = real(word("1 0.55 0.25 0", s))
 typeface = sprintf(" font 'DejaVu Sans,%d'", font_size)
 svg_terminal(w, h) = sprintf("svg size %d,%d dynamic", w, h)
 png_terminal(w, h) = sprintf("pngcairo size %d,%d", 3 * w, 3 * h) \
-    . " fontscale 2.25 linewidth 3 pointscale 3"
+    . " fontscale 2.25 linewidth 3 pointscale 3 dashlength 2"
 pdf_terminal(w, h) = sprintf("pdfcairo size %fin,%fin", w / 72., h / 72.) \
-    . " fontscale 0.75 linewidth 2"
+    . " fontscale 0.75 linewidth 2 dashlength 2"
 # Text is never "enhanced", so the underscores and braces in users' names stay as they are.
 terminal_command(w, h) = "set terminal " . (format eq "svg" ? svg_terminal(w, h) \
     : format eq "png" ? png_terminal(w, h) : pdf_terminal(w, h)) \
