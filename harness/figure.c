@@ -111,6 +111,11 @@ static uint32_t fitness_for_last_colour(const Factor *factor)
     return factor->levels.count <= CLEAR_COLOURS;
 }
 
+static uint32_t fitness_for_scale(const Factor *factor)
+{
+    return is_workload(factor);
+}
+
 /* Takes the first of the fittest unplaced factors, or a constant one. */
 static Factor place(Planner *planner, Fitness *fitness)
 {
@@ -149,6 +154,21 @@ static void choose_x(Planner *planner, const char *name)
     figure->kind = is_scatter ? FIGURE_SCATTER : is_scale ? FIGURE_LINES : FIGURE_BARS;
 }
 
+static void choose_panels(Planner *planner)
+{
+    Figure *figure = &planner->figure;
+    /* If there is one workload, it is every panel's title. */
+    Factor workload = workload_factor(planner);
+    if (workload.levels.count > 1)
+        workload = place(planner, fitness_for_scale);
+    figure->panel = workload;
+    for (uint32_t i = 0; i < planner->unplaced.count; i++)
+        figure->panel = cross(planner, figure->panel, planner->unplaced.items[i]);
+    figure->scale_of_panel = ARENA_NEW(planner->arena, uint32_t, figure->panel.levels.count);
+    for (uint32_t row = 0; row < planner->table->rows.count; row++)
+        figure->scale_of_panel[figure->panel.level_of[row]] = workload.level_of[row];
+}
+
 static void choose_parts(Planner *planner, const FigureRequest *request)
 {
     Figure *figure = &planner->figure;
@@ -161,13 +181,7 @@ static void choose_parts(Planner *planner, const FigureRequest *request)
     /* Dots have no line to style. */
     figure->style = figure->kind == FIGURE_SCATTER ? factor_named(planner, NULL)
                                                    : place(planner, fitness_for_style);
-
-    /* The one workload of a figure is its title. */
-    figure->panel = workload_factor(planner);
-    if (figure->panel.levels.count > 1)
-        figure->panel = factor_named(planner, NULL);
-    for (uint32_t i = 0; i < planner->unplaced.count; i++)
-        figure->panel = cross(planner, figure->panel, planner->unplaced.items[i]);
+    choose_panels(planner);
     figure->curve = cross(planner, figure->panel, cross(planner, figure->colour, figure->style));
 }
 

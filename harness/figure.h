@@ -28,6 +28,7 @@ typedef struct Figure {
     FigureKind kind;
     Factor x, colour, style, panel;
     Factor curve; /* Panel, colour and style crossed. */
+    uint32_t *scale_of_panel; /* Equal for the panels that show the same workloads. */
     ARRAY(Measure) measures;
     Measure abscissa;      /* In a scatter plot, where `x` only tells the dots of a curve apart. */
     const char **failures; /* By row: its status, or NULL if that is ok. */

@@ -131,39 +131,72 @@ static const char *tick_label(const Script *script, const Level *level)
 }
 
 /* Ticks stand at the values that were swept, thinned where they would crowd. */
-static void define_x_axis(const Script *script)
+static void define_ticks(const Script *script, double low, double high)
 {
     const Figure *figure = script->figure;
-    bool is_scatter = figure->kind == FIGURE_SCATTER;
     uint32_t count = figure->x.levels.count;
-    double low = position(script, 0), high = position(script, count - 1), next = low;
-    double gap = figure->kind == FIGURE_BARS ? 0 : (high - low) / MAX_TICKS;
+    double next = low, gap = figure->kind == FIGURE_BARS ? 0 : (high - low) / MAX_TICKS;
     Texts labels = {0};
-    fprintf(script->stream, "x_low = %.17g\nx_high = %.17g\narray tick_at[%u]\n", low, high, count);
-    for (uint32_t i = 0; i < count && !is_scatter; i++)
+    fprintf(script->stream, "array tick_at[%u]\n", count);
+    for (uint32_t i = 0; i < count && figure->kind != FIGURE_SCATTER; i++)
         if (position(script, i) >= next) {
             next = position(script, i) + gap;
             *ARRAY_ADD(script->arena, &labels) = tick_label(script, &figure->x.levels.items[i]);
             fprintf(script->stream, "tick_at[%u] = %.17g\n", labels.count, position(script, i));
         }
     define_texts(script, "tick", labels);
+}
+
+static void define_x_axis(const Script *script)
+{
+    const Figure *figure = script->figure;
+    bool is_scatter = figure->kind == FIGURE_SCATTER;
+    double low = 0, high = 0;
+    for (uint32_t row = 0; row < figure->table->rows.count && is_scatter; row++) {
+        low = fmin(low, figure->abscissa.values[row]);
+        high = fmax(high, figure->abscissa.values[row]);
+    }
+    if (!is_scatter) {
+        low = position(script, 0);
+        high = position(script, figure->x.levels.count - 1);
+    }
+    fprintf(script->stream, "x_low = %.17e\nx_high = %.17e\n", low, high);
+    define_ticks(script, low, high);
     define_text(script, "x_title", axis_title(is_scatter ? figure->abscissa.name : figure->x.name));
 }
 
-/* ---- The data ---- */
+/* ---- The y axes ---- */
 
-static void define_measures(const Script *script)
+/* Every y axis takes in zero. Panels of the same workloads share one, so they compare by eye. */
+static void define_y_range(const Script *script, uint32_t panel, uint32_t index)
+{
+    const Figure *figure = script->figure;
+    const Measure *measure = &figure->measures.items[index];
+    double low = 0, high = name_equal(measure->name, "simd_efficiency");
+    for (uint32_t row = 0; row < figure->table->rows.count; row++)
+        if (figure->scale_of_panel[figure->panel.level_of[row]] == figure->scale_of_panel[panel]) {
+            low = fmin(low, measure->values[row]);
+            high = fmax(high, measure->values[row]);
+        }
+    uint32_t at = panel * figure->measures.count + index + 1;
+    fprintf(script->stream, "y_low[%u] = %e; y_high[%u] = %e\n", at, low, at, high > low ? high : 1);
+}
+
+static void define_y_axes(const Script *script)
 {
     const Figure *figure = script->figure;
     Texts titles = {0};
-    fprintf(script->stream, "array is_share[%u]\n", figure->measures.count);
+    uint32_t count = figure->panel.levels.count * figure->measures.count;
+    fprintf(script->stream, "array y_low[%u]\narray y_high[%u]\n", count, count);
     for (uint32_t i = 0; i < figure->measures.count; i++) {
-        const char *name = figure->measures.items[i].name;
-        *ARRAY_ADD(script->arena, &titles) = axis_title(name);
-        fprintf(script->stream, "is_share[%u] = %d\n", i + 1, name_equal(name, "simd_efficiency"));
+        *ARRAY_ADD(script->arena, &titles) = axis_title(figure->measures.items[i].name);
+        for (uint32_t panel = 0; panel < figure->panel.levels.count; panel++)
+            define_y_range(script, panel, i);
     }
     define_texts(script, "measure", titles);
 }
+
+/* ---- The data ---- */
 
 static void define_curves(const Script *script)
 {
@@ -190,34 +223,52 @@ static void write_number(const Script *script, double number)
         fprintf(script->stream, " %.17g", number);
 }
 
-static void define_marks(const Script *script)
+/* Returns, by row, how far under the axis its cross hangs, or 0 if it has none. */
+static const uint32_t *define_failures(const Script *script)
 {
     const Figure *figure = script->figure;
+    Arena *arena = script->arena;
+    uint32_t panel_count = figure->panel.levels.count;
     size_t x_count = figure->x.levels.count;
-    uint32_t *stacked = ARENA_NEW(script->arena, uint32_t, figure->panel.levels.count * x_count);
+    uint32_t *stacked = ARENA_NEW(arena, uint32_t, panel_count * x_count);
+    uint32_t *deepest = ARENA_NEW(arena, uint32_t, panel_count);
+    uint32_t *depths = ARENA_NEW(arena, uint32_t, figure->table->rows.count);
+    Texts statuses = {0};
+    for (uint32_t i = 0; i < figure->rows.count; i++) {
+        uint32_t row = figure->rows.items[i], panel = figure->panel.level_of[row];
+        if (!figure->failures[row])
+            continue;
+        texts_intern(arena, &statuses, figure->failures[row]);
+        depths[row] = figure->kind == FIGURE_LINES
+                          ? ++stacked[panel * x_count + figure->x.level_of[row]]
+                          : figure->kind == FIGURE_BARS;
+        deepest[panel] = MAX(deepest[panel], depths[row]);
+    }
+    define_text(script, "failures", text_join(arena, statuses, ", "));
+    fprintf(script->stream, "array failure_depth[%u]\n", panel_count);
+    for (uint32_t panel = 0; panel < panel_count; panel++)
+        fprintf(script->stream, "failure_depth[%u] = %u\n", panel + 1, deepest[panel]);
+    return depths;
+}
+
+static void define_marks(const Script *script, const uint32_t *depths)
+{
+    const Figure *figure = script->figure;
     uint32_t previous = 0;
-    Texts failures = {0};
     fputs("$marks << END\n", script->stream);
     for (uint32_t i = 0; i < figure->rows.count; i++) {
-        uint32_t row = figure->rows.items[i], level = figure->x.level_of[row], depth = 0;
+        uint32_t row = figure->rows.items[i];
         if (figure->curve.level_of[row] != previous)
             fputs("\n\n", script->stream);
         previous = figure->curve.level_of[row];
-        if (figure->failures[row])
-            texts_intern(script->arena, &failures, figure->failures[row]);
-        if (figure->failures[row] && figure->kind == FIGURE_LINES)
-            depth = ++stacked[figure->panel.level_of[row] * x_count + level];
-        else if (figure->failures[row])
-            depth = figure->kind == FIGURE_BARS;
         write_number(script, figure->kind == FIGURE_SCATTER ? figure->abscissa.values[row]
-                                                            : position(script, level));
-        write_number(script, depth);
+                                                            : position(script, figure->x.level_of[row]));
+        write_number(script, depths[row]);
         for (uint32_t j = 0; j < figure->measures.count; j++)
             write_number(script, figure->measures.items[j].values[row]);
         fputc('\n', script->stream);
     }
     fputs("END\n", script->stream);
-    define_text(script, "failures", text_join(script->arena, failures, ", "));
 }
 
 void script_write(Arena *arena, FILE *stream, const Figure *figure, const char *format,
@@ -233,8 +284,8 @@ void script_write(Arena *arena, FILE *stream, const Figure *figure, const char *
     define_labels(&script, "style", &figure->style);
     define_labels(&script, "panel", &figure->panel);
     define_x_axis(&script);
-    define_measures(&script);
+    define_y_axes(&script);
     define_curves(&script);
-    define_marks(&script);
+    define_marks(&script, define_failures(&script));
     fprintf(stream, "%s%s%s%s", style_script, layout_script, panels_script, legend_script);
 }

@@ -8,7 +8,8 @@
 #                     arrays of labels, each with its NAME_count and NAME_letters, the longest
 #   tick_at, x_low, x_high
 #                     places on the x axis, whose logarithm is already taken if it has one
-#   is_share          by measure: whether it runs from 0 to 1
+#   y_low, y_high     by panel and then measure
+#   failure_depth     by panel: the most failed points at one x
 #   curve_colour, curve_style, last_curve
 #                     by curve, and by panel: the curves of a panel follow each other
 #   $marks            a block for each curve, with the columns x, the depth of a failed point under

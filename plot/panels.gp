@@ -8,10 +8,13 @@ round_step(span) = (power = 10.**floor(log10(span / 5.)), share = span / 5. / po
 number_format(span, step) = span < 1e4 ? "%g" \
     : step < 10.**(3 * floor(log10(span) / 3)) ? "%.1s%c" : "%.0s%c"
 
+padding = kind eq "bars" ? 0.6 : x_high > x_low ? 0.05 * (x_high - x_low) : 1
+set xrange [x_low - padding : x_high + padding]
 if (kind eq "scatter") {
-    set offsets graph 0.05, graph 0.05, 0, 0
+    x_step = round_step(x_high > x_low ? x_high - x_low : 1)
+    set xtics x_step offset 0, 0.3
+    set format x number_format(x_high - x_low, x_step)
 } else {
-    padding = kind eq "bars" ? 0.6 : x_high > x_low ? 0.05 * (x_high - x_low) : 1
     set xtics (tick[1] tick_at[1]) offset 0, 0.3
     set for [i = 2:tick_count] xtics add (tick[i] tick_at[i])
 }
@@ -27,30 +30,24 @@ paint = " linecolor rgb hue(curve_colour[i])"
 lines = curves . "(column(2 + m)) with lines linewidth 1.3 dashtype curve_style[i]" . paint
 dots = curves . "(column(2 + m)) with points pointtype shape(curve_colour[i]) " \
     . "pointsize mark_size(curve_colour[i]) linewidth 0.9" . paint
-bars = curves . "(column(2 + m)):(0.9 * bar_width) with boxes linewidth 0.7 " \
-    . "fillstyle solid density(curve_style[i]) border" . paint
+bars = curves . "(column(2 + m)):(0.9 * bar_width) with boxes linewidth 0.7" . paint \
+    . " fillstyle solid density(curve_style[i])"
 crosses = curves . "($2 > 0 ? bottom - $2 * rung : NaN) with points pointtype failure_shape " \
     . "pointsize mark_unit linewidth 1.4" . paint
 drawing = kind eq "scatter" ? dots : (kind eq "bars" ? bars : lines . ", " . dots) . ", " . crosses
 
 set multiplot
 do for [p = 1:panel_count] { do for [m = 1:measure_count] {
-    # Every y axis takes in zero, and failed points hang below it.
-    top = 0; bottom = 0; depth = 0
-    set xrange [*:*]; set yrange [*:*]
-    stats $marks index (first_curve(p) - 1):(last_curve[p] - 1) using \
-        (depth = larger(depth, $2), y = valid(2 + m) ? column(2 + m) : 0, \
-         top = larger(top, y), bottom = smaller(bottom, y), 0) nooutput
-    is_empty = top == bottom
-    top = is_share[m] || is_empty ? larger(top, 1) : top
+    # Failed points hang below the range of the values.
+    bottom = y_low[(p - 1) * measure_count + m]
+    top = y_high[(p - 1) * measure_count + m]
+    depth = failure_depth[p]
     span = top - bottom
     step = round_step(span)
     rung = span * smaller(0.07, 0.4 / larger(depth, 1))
     set yrange [bottom - (depth > 0 ? (depth + 0.7) * rung : 0) : top + 0.06 * span]
     set ytics step * ceil(bottom / step), step offset 0.5, 0
     set format y number_format(span, step)
-    if (kind ne "scatter") { set xrange [x_low - padding : x_high + padding] }
-    if (kind eq "scatter" && is_empty) { set xrange [0:1] }
 
     left = left_of(p, m)
     above = top_of(p, m)
