@@ -142,12 +142,12 @@ static uint64_t calculate(char sign, uint64_t a, uint64_t b, bool is_signed)
         return a + b;
     case '-':
         return a - b;
-    case '*':
-        return a * b;
     case '%':
         return a % b;
-    default:
+    case '/':
         return !is_signed ? a / b : b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
+    default:
+        return a * b;
     }
 }
 
@@ -158,11 +158,12 @@ static Constant parse_binary(Lexer *lexer, int least_precedence, int depth)
         Token sign = lexer_take(lexer);
         Constant right = parse_binary(lexer, precedence(sign) + 1, depth);
         uint64_t a = integer_of(lexer, left), b = integer_of(lexer, right);
-        if (!b && strchr("/%", *sign.text))
+        char operation = *sign.text;
+        if (!b && (operation == '/' || operation == '%'))
             source_fail(&lexer->source, sign.place, "division by zero");
-        if (*sign.text == '%' || (right.type == TYPE_U64 && !strchr("<>", *sign.text)))
+        if (operation == '%' || (right.type == TYPE_U64 && operation != '<' && operation != '>'))
             left.type = TYPE_U64;
-        left.bits = calculate(*sign.text, a, b, left.type == TYPE_S64);
+        left.bits = calculate(operation, a, b, left.type == TYPE_S64);
     }
     return left;
 }

@@ -190,6 +190,7 @@ static void parse_body(Parser *parser)
         !block_falls_through(function->blocks.items[function->blocks.count - 1]))
         return;
     Instruction ret = {.opcode = OP_RET, .guard = NO_REGISTER, .place = body.end};
+    ret.operands = ARENA_NEW(parser->arena, Operand, 0);
     instruction_select_form(&ret);
     add_instruction(parser, &body, ret);
 }
