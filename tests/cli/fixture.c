@@ -1,0 +1,48 @@
+/* The folder that tests of the commands start in, and readers for what the commands print. */
+#include "tests/cli/fixture.h"
+
+#include "tests/support/ptx.h"
+
+#include <string.h>
+
+void fixture_enter(void)
+{
+    scratch_enter();
+    shell_ok("cp \"$ROOT\"/tests/data/small.ptx \"$ROOT\"/tests/data/hard-cases/by_hand.ptx .");
+}
+
+json_t *parse_json(const char *text)
+{
+    static json_t *record;
+    json_decref(record);
+    record = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    cr_assert(json_is_object(record), "not one JSON object:\n%s", text);
+    return record;
+}
+
+json_int_t integer_at(json_t *record, const char *key)
+{
+    cr_assert(json_is_integer(json_object_get(record, key)), "%s is no integer", key);
+    return json_integer_value(json_object_get(record, key));
+}
+
+const char *text_at(json_t *record, const char *key)
+{
+    cr_assert(json_is_string(json_object_get(record, key)), "%s is no text", key);
+    return arena_format(ptx_arena(), "%s", json_string_value(json_object_get(record, key)));
+}
+
+Table parse_csv(const char *text)
+{
+    return table_parse(ptx_arena(), "output", text, strlen(text));
+}
+
+const char *column_of(const Table *table, const char *name)
+{
+    uint32_t column = texts_index(table->columns, name);
+    cr_assert_lt(column, table->columns.count, "there is no column %s", name);
+    Texts cells = {0};
+    for (uint32_t row = 0; row < table->rows.count; row++)
+        *ARRAY_ADD(ptx_arena(), &cells) = table->rows.items[row].cells[column];
+    return text_join(ptx_arena(), cells, "|");
+}

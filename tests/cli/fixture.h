@@ -1,0 +1,31 @@
+/* What the tests of the commands share. */
+#ifndef MARGAY_TESTS_CLI_FIXTURE_H
+#define MARGAY_TESTS_CLI_FIXTURE_H
+
+#include "harness/table.h"
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+#include <jansson.h>
+
+/* Targets with their launch options. */
+#define KEEP "small.ptx --kernel keep "
+#define SAXPY \
+    "small.ptx --kernel saxpy --block 64 --arg buf:f32:64:1 --arg buf:f32:64:iota --arg f32:2.5 "
+#define ENDLESS "small.ptx --kernel endless --arg buf:u64:1 --watchdog 9000000000000000000 "
+#define HARD_CASE(kernel, block) \
+    "by_hand.ptx --kernel " kernel " --block " block " --arg buf:u32:64 --arg buf:u32:64:iota --arg u32:64 "
+
+/* scratch_enter(), with copies of small.ptx and by_hand.ptx. */
+void fixture_enter(void);
+
+/* The text must be one JSON object. It lives until the next call. */
+json_t *parse_json(const char *text);
+json_int_t integer_at(json_t *record, const char *key);
+const char *text_at(json_t *record, const char *key);
+
+Table parse_csv(const char *text);
+/* The column's cells, joined by `|`. */
+const char *column_of(const Table *table, const char *name);
+
+#endif

@@ -1,0 +1,86 @@
+/* Worker processes. */
+#include "base/cores.h"
+#include "harness/pool.h"
+#include "tests/support/ptx.h"
+
+#include <criterion/criterion.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TASKS = 4 };
+static TaskEnd ends[TASKS];
+static const char *texts[TASKS];
+
+static void note_end(void *user, uint32_t task, TaskEnd end, const char *text)
+{
+    (void)user;
+    ends[task] = end;
+    texts[task] = arena_format(ptx_arena(), "%s", text);
+}
+
+static void misbehave(void *user, uint32_t task, FILE *reply)
+{
+    (void)user;
+    if (task == 0)
+        raise(SIGKILL);
+    if (task == 1)
+        pause();
+    if (task == 2)
+        _exit(7);
+    fprintf(reply, "%200000s", "more than a pipe holds");
+}
+
+Test(pool, a_crash_or_a_timeout_costs_one_task)
+{
+    pool_run(ptx_arena(), &(Pool){.timeout = 1.5, .task_count = TASKS, .work = misbehave, .finish = note_end});
+    cr_expect(ends[0] == TASK_CRASHED && strstr(texts[0], "signal 9"));
+    cr_expect_eq(ends[1], TASK_TIMED_OUT);
+    cr_expect(ends[2] == TASK_CRASHED && strstr(texts[2], "code 7"));
+    cr_expect(ends[3] == TASK_DONE && strlen(texts[3]) == 200000);
+}
+
+static void tell_binding(void *user, uint32_t task, FILE *reply)
+{
+    (void)user, (void)task;
+    cpu_set_t set;
+    sched_getaffinity(0, sizeof set, &set);
+    fprintf(reply, "%d from %d", CPU_COUNT(&set), CPU_COUNT(&set) == 1 ? sched_getcpu() : -1);
+}
+
+Test(pool, each_task_is_bound_to_as_many_cores_as_it_asks_for)
+{
+    Arena *arena = ptx_arena();
+    Cores *cores = cores_create(arena);
+    uint32_t all = cores_slot_count(cores), first = cores_os_index(cores, 0), second = cores_os_index(cores, 1);
+    cores_destroy(cores);
+    if (all < 2)
+        cr_skip_test("needs two cores");
+    pool_run(arena, &(Pool){.jobs = 2, .task_count = TASKS, .core_counts = (uint32_t[]){1, 1, 2, 0},
+                            .work = tell_binding, .finish = note_end});
+    cr_expect_str_eq(texts[0], arena_format(arena, "1 from %u", first));
+    cr_expect_str_eq(texts[1], arena_format(arena, "1 from %u", second));
+    cr_expect_str_eq(texts[2], "2 from -1");
+    cr_expect_eq(strtoul(texts[3], NULL, 10), all);
+}
+
+static void give_up(void *user, uint32_t task, TaskEnd end, const char *text)
+{
+    (void)user, (void)task, (void)end;
+    fail(ptx_arena()->trap, MARGAY_BAD_INPUT, "%s", text);
+}
+
+static void run_and_give_up(void *user)
+{
+    (void)user;
+    pool_run(ptx_arena(), &(Pool){.jobs = 2, .task_count = 2, .work = misbehave, .finish = give_up});
+}
+
+Test(pool, a_failure_of_the_caller_leaves_no_worker)
+{
+    cr_expect(ptx_failure(run_and_give_up, NULL));
+    cr_expect_eq(waitpid(-1, NULL, WNOHANG), -1);
+}
