@@ -27,7 +27,7 @@ typedef struct Figure {
     const Table *table;
     FigureKind kind;
     Factor x, colour, style, panel;
-    Factor curve; /* Panel, colour and style crossed. */
+    Factor curve;             /* Panel, colour and style crossed. */
     uint32_t *scale_of_panel; /* Equal for the panels that show the same workloads. */
     ARRAY(Measure) measures;
     Measure abscissa;      /* In a scatter plot, where `x` only tells the dots of a curve apart. */

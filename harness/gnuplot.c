@@ -52,7 +52,8 @@ static int run_gnuplot(const Drawing *drawing)
 /* gnuplot quotes a whole loop of the script before it says what is wrong. */
 static const char *last_words(const Drawing *drawing)
 {
-    const char *text = memory_file_read(drawing->arena, drawing->streams[STDERR_FILENO], &(size_t){0});
+    const char *text =
+        memory_file_read(drawing->arena, drawing->streams[STDERR_FILENO], &(size_t){0});
     Texts lines = text_split(drawing->arena, text, '\n');
     while (lines.count && !*lines.items[lines.count - 1])
         lines.count--;

@@ -1,6 +1,7 @@
 /* Divides a point's settings between the library, the workload and the launch, and runs it. */
 #include "harness/point.h"
 
+#include "base/suggest.h"
 #include "harness/launch.h"
 #include "harness/record.h"
 #include "workloads/workload.h"
@@ -108,6 +109,24 @@ static bool set_workload_parameter(Point *point, const char *assignment)
     fail_unknown(arena->trap, "parameter", key, keys);
 }
 
+/* The library knows no workloads, so it cannot suggest their parameters. */
+static void suggest_workload_parameter(const Point *point, const Setting *setting,
+                                       MargayError *error)
+{
+    const Workload *workload = point->workload;
+    if (!workload || !text_equal(setting->name, "set") || strstr(error->message, "did you mean"))
+        return;
+    Suggestion suggestion = {.wrong = text_split(point->arena, setting->value, '=').items[0]};
+    for (size_t i = 0; i < WORKLOAD_MAX_PARAMETERS && workload->parameters[i].name; i++) {
+        const char *key =
+            arena_format(point->arena, "%s.%s", workload->name, workload->parameters[i].name);
+        if (text_equal(suggestion.wrong, workload->parameters[i].name))
+            suggestion.wrong = key;
+        suggestion_consider(&suggestion, key);
+    }
+    suggestion_append(&suggestion, error);
+}
+
 static bool is_for_library(Point *point, const Setting *setting)
 {
     if (option_in(LAUNCH_OPTIONS, setting->name)) {
@@ -133,8 +152,10 @@ static void create_context(Point *point)
     for (uint32_t i = 0; i < point->settings.count; i++) {
         const Setting *setting = &point->settings.items[i];
         if (is_for_library(point, setting) &&
-            margay_settings_set(point->library_settings, setting->name, setting->value, &error))
+            margay_settings_set(point->library_settings, setting->name, setting->value, &error)) {
+            suggest_workload_parameter(point, setting, &error);
             fail_with(trap, &error);
+        }
     }
     point->context = margay_context_create(point->library_settings, &error);
     if (!point->context)

@@ -179,7 +179,8 @@ static void define_y_range(const Script *script, uint32_t panel, uint32_t index)
             high = fmax(high, measure->values[row]);
         }
     uint32_t at = panel * figure->measures.count + index + 1;
-    fprintf(script->stream, "y_low[%u] = %e; y_high[%u] = %e\n", at, low, at, high > low ? high : 1);
+    fprintf(script->stream, "y_low[%u] = %e; y_high[%u] = %e\n", at, low, at,
+            high > low ? high : 1);
 }
 
 static void define_y_axes(const Script *script)
@@ -261,8 +262,9 @@ static void define_marks(const Script *script, const uint32_t *depths)
         if (figure->curve.level_of[row] != previous)
             fputs("\n\n", script->stream);
         previous = figure->curve.level_of[row];
-        write_number(script, figure->kind == FIGURE_SCATTER ? figure->abscissa.values[row]
-                                                            : position(script, figure->x.level_of[row]));
+        write_number(script, figure->kind == FIGURE_SCATTER
+                                 ? figure->abscissa.values[row]
+                                 : position(script, figure->x.level_of[row]));
         write_number(script, depths[row]);
         for (uint32_t j = 0; j < figure->measures.count; j++)
             write_number(script, figure->measures.items[j].values[row]);

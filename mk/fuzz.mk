@@ -7,7 +7,10 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=a
 FUZZ_FLAGS += -D__SANITIZE_ADDRESS__
 FUZZ_TARGETS := $(basename $(notdir $(call sources,tests/fuzz)))
 FUZZ_SEEDS_ptx := $(wildcard tests/data/*.ptx tests/data/*/*.ptx workloads/*/*.ptx)
+FUZZ_SEEDS_npy := tests/data/readers/matrix.npy
+FUZZ_SEEDS_csv := tests/data/readers/saved.csv
 FUZZED := $(shell find base ir -name '*.[ch]' -o -name '*.def')
+FUZZED += $(wildcard $(addprefix harness/,factor.* npy.* table.* text.*))
 
 .PHONY: fuzz-tools
 fuzz-tools:

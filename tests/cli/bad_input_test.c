@@ -8,7 +8,8 @@ Test(bad_input, broken_ptx_names_its_line)
     shell_ok("sed '9s/ret/rte/' small.ptx >broken.ptx");
     expect_refusal("margay run broken.ptx --kernel keep --arg buf:u8:1 --dump 0:out --json",
                    "broken.ptx:9:");
-    expect_refusal("margay sweep broken.ptx --kernel keep --arg buf:u8:1 -o out.csv", "broken.ptx:9:");
+    expect_refusal("margay sweep broken.ptx --kernel keep --arg buf:u8:1 -o out.csv",
+                   "broken.ptx:9:");
     expect_refusal("margay run absent.ptx", "absent.ptx: No such file");
     expect_refusal("margay run kernel.cu", "nvcc -ptx");
 }

@@ -13,8 +13,9 @@
 #define SAXPY \
     "small.ptx --kernel saxpy --block 64 --arg buf:f32:64:1 --arg buf:f32:64:iota --arg f32:2.5 "
 #define ENDLESS "small.ptx --kernel endless --arg buf:u64:1 --watchdog 9000000000000000000 "
-#define HARD_CASE(kernel, block) \
-    "by_hand.ptx --kernel " kernel " --block " block " --arg buf:u32:64 --arg buf:u32:64:iota --arg u32:64 "
+#define HARD_CASE(kernel, block)                     \
+    "by_hand.ptx --kernel " kernel " --block " block \
+    " --arg buf:u32:64 --arg buf:u32:64:iota --arg u32:64 "
 
 /* scratch_enter(), with copies of small.ptx and by_hand.ptx. */
 void fixture_enter(void);

@@ -6,10 +6,11 @@ TestSuite(help, .init = scratch_enter, .fini = scratch_leave);
 
 Test(help, every_command_has_examples)
 {
-    cr_expect_str_eq(shell_ok("for command in $(margay --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do "
-                              "margay $command --help | grep -q \"^  margay $command\" && echo $command; done |"
-                              "grep -cxE 'run|sweep|plot|list'"),
-                     "4\n");
+    cr_expect_str_eq(
+        shell_ok("for command in $(margay --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p'); do "
+                 "margay $command --help | grep -q \"^  margay $command\" && echo $command; done |"
+                 "grep -cxE 'run|sweep|plot|list'"),
+        "4\n");
 }
 
 Test(help, run_and_sweep_show_the_library_s_settings)
@@ -28,7 +29,8 @@ Test(help, list_names_every_workload_and_kind)
     const char *all = shell_ok("margay list");
     for (size_t i = 0; workload_at(i); i++)
         expect_within(all, workload_at(i)->name);
-    static const char *const NAMES[] = {"tf-stack", "gto", "mimd-threading", "gtx480", "emulated", "counters:"};
+    static const char *const NAMES[] = {"tf-stack", "gto",      "mimd-threading",
+                                        "gtx480",   "emulated", "counters:"};
     for (size_t i = 0; i < LENGTH(NAMES); i++)
         expect_within(all, NAMES[i]);
 }

@@ -15,7 +15,8 @@ TestSuite(plot, .init = enter, .fini = scratch_leave);
 
 Test(plot, draws_each_format)
 {
-    shell_ok("margay plot data.csv && margay plot data.csv -o a.png && margay plot data.csv -o a.PDF");
+    shell_ok(
+        "margay plot data.csv && margay plot data.csv -o a.png && margay plot data.csv -o a.PDF");
     expect_within(shell_ok("cat data.svg"), "</svg>");
     cr_expect_str_eq(shell_ok("head -c 4 a.png"), "\x89PNG");
     cr_expect_str_eq(shell_ok("head -c 4 a.PDF"), "%PDF");
@@ -24,7 +25,8 @@ Test(plot, draws_each_format)
 Test(plot, labels_the_axes_and_series_and_names_a_failed_point)
 {
     Outcome outcome = shell("margay plot data.csv && cat data.svg");
-    static const char *const WORDS[] = {">Warp size<", ">SIMD efficiency<", ">IPC<", ">min-pc<", ">lexer<", "failed: deadlock"};
+    static const char *const WORDS[] = {">Warp size<", ">SIMD efficiency<", ">IPC<",
+                                        ">min-pc<",    ">lexer<",           "failed: deadlock"};
     for (size_t i = 0; i < LENGTH(WORDS); i++)
         expect_within(outcome.out, WORDS[i]);
     expect_within(outcome.err, "data.csv:4: deadlock");
@@ -32,15 +34,18 @@ Test(plot, labels_the_axes_and_series_and_names_a_failed_point)
 
 Test(plot, draws_bars_and_dots_on_request)
 {
-    expect_within(shell_ok("margay plot data.csv --x reconvergence --series warp-size --y ipc && cat data.svg"),
-                  ">warp_size = 32<");
+    expect_within(
+        shell_ok(
+            "margay plot data.csv --x reconvergence --series warp-size --y ipc && cat data.svg"),
+        ">warp_size = 32<");
     expect_within(shell_ok("margay plot data.csv --x simd_efficiency --y ipc && cat data.svg"),
                   "not shown: deadlock");
 }
 
 Test(plot, draws_what_a_sweep_wrote)
 {
-    expect_within(shell_ok("margay sweep nbody --size small --set sms=1,2 -o a.csv && margay plot a.csv && cat a.svg"),
+    expect_within(shell_ok("margay sweep nbody --size small --set sms=1,2 -o a.csv && margay plot "
+                           "a.csv && cat a.svg"),
                   ">sms<");
 }
 
@@ -59,7 +64,8 @@ Test(plot, users_text_stays_text)
     expect_within(bars, ">'a`touch ran`_b^{c}<");
     expect_within(bars, "x' y\" @hues \\<");
     expect_within(bars, ">it's<");
-    const char *others = shell_ok("margay plot odd.csv --x machine --series workload && cat odd.svg");
+    const char *others =
+        shell_ok("margay plot odd.csv --x machine --series workload && cat odd.svg");
     expect_within(others, ">100%s<");
     expect_within(others, "&lt;&amp;");
     shell_ok("test ! -e ran");

@@ -61,7 +61,8 @@ Test(run, random_buffers_follow_the_seed_and_differ_between_arguments)
 
 Test(run, an_npy_file_keeps_its_type_and_shape)
 {
-    shell_ok("margay run " KEEP "--arg \"file:$ROOT/tests/data/readers/matrix.npy\" --dump 0:a.npy &&"
+    shell_ok("margay run " KEEP
+             "--arg \"file:$ROOT/tests/data/readers/matrix.npy\" --dump 0:a.npy &&"
              "cmp a.npy \"$ROOT/tests/data/readers/matrix.npy\"");
     cr_expect_str_eq(kept("file:a.npy", "d2"), "0 1 2 3 4 5");
     shell_ok("margay run " KEEP "--arg buf:f32:5 --dump 0:b.npy");
@@ -127,8 +128,8 @@ Test(run, the_launches_add_up_to_the_total)
 Test(run, the_command_line_wins_over_a_config_file)
 {
     write_text_file("c.yaml", "warp_size: 4\nscheduler: lrr\nset: {sms: 2, l1.size: 32K}\n");
-    json_t *record =
-        parse_json(shell_ok("margay run " SAXPY "--warp-size 16 --set sms=3 --config c.yaml --json"));
+    json_t *record = parse_json(
+        shell_ok("margay run " SAXPY "--warp-size 16 --set sms=3 --config c.yaml --json"));
     cr_expect_eq(integer_at(record, "warp_size"), 16);
     cr_expect_str_eq(text_at(record, "scheduler"), "lrr");
     cr_expect_eq(integer_at(json_object_get(record, "set"), "sms"), 3);
@@ -138,8 +139,10 @@ Test(run, the_command_line_wins_over_a_config_file)
 Test(run, a_dump_goes_through_a_link_and_keeps_the_file_s_mode)
 {
     shell_ok("echo old >real && chmod 640 real && ln -s real link && ln -s new dangling &&"
-             "margay run " KEEP "--arg buf:u8:7 --dump 0:link --dump 0:dangling --dump 0:/dev/null");
-    cr_expect_str_eq(shell_ok("test -L link && test -L dangling && stat -c '%%a %%s' real"), "640 7\n");
+             "margay run " KEEP
+             "--arg buf:u8:7 --dump 0:link --dump 0:dangling --dump 0:/dev/null");
+    cr_expect_str_eq(shell_ok("test -L link && test -L dangling && stat -c '%%a %%s' real"),
+                     "640 7\n");
     cr_expect_str_eq(shell_ok("stat -c %%s new"), "7\n");
 }
 
@@ -151,7 +154,8 @@ Test(run, a_dump_to_standard_output_appends_and_is_not_mixed_with_the_summary)
 
 Test(run, ctrl_c_ends_it_by_the_signal_and_leaves_no_file)
 {
-    Outcome outcome = shell("timeout --preserve-status -s INT 0.5 margay run " ENDLESS "--dump 0:out");
+    Outcome outcome =
+        shell("timeout --preserve-status -s INT 0.5 margay run " ENDLESS "--dump 0:out");
     cr_expect_eq(outcome.code, 128 + SIGINT);
     cr_expect_str_eq(shell_ok("ls -A"), "by_hand.ptx\nsmall.ptx\n");
 }

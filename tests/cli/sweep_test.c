@@ -88,7 +88,8 @@ Test(sweep, an_experiment_file_runs_from_anywhere_and_flags_override_it)
                                     "together:\n"
                                     "  - {warp-size: 4, block: 8}\n"
                                     "  - {warp-size: 8, block: 32}\n");
-    Table table = parse_csv(shell_ok("margay sweep study/e.yaml --scheduler gto && cat study/e.csv"));
+    Table table =
+        parse_csv(shell_ok("margay sweep study/e.yaml --scheduler gto && cat study/e.csv"));
     cr_expect_str_eq(column_of(&table, "scheduler"), "gto|gto");
     cr_expect_str_eq(column_of(&table, "warp_instructions"), "2|4");
 }
@@ -153,8 +154,9 @@ Test(sweep, ctrl_c_leaves_the_old_csv_and_no_worker)
 {
     write_text_file("data.csv", "old");
     /* The pipe stays open, and cat waits, for as long as any worker lives. */
-    const char *code = shell_ok("{ timeout --foreground --preserve-status -s INT 0.7 margay sweep " ENDLESS
-                                "--warp-size 1,2,4 -o data.csv; echo $?; } | timeout 20 cat");
+    const char *code =
+        shell_ok("{ timeout --foreground --preserve-status -s INT 0.7 margay sweep " ENDLESS
+                 "--warp-size 1,2,4 -o data.csv; echo $?; } | timeout 20 cat");
     cr_expect_eq(strtol(code, NULL, 10), 128 + SIGINT);
     cr_expect_str_eq(shell_ok("ls -A; cat data.csv"), "by_hand.ptx\ndata.csv\nsmall.ptx\nold");
 }
@@ -162,6 +164,7 @@ Test(sweep, ctrl_c_leaves_the_old_csv_and_no_worker)
 Test(sweep, progress_shows_only_on_a_terminal)
 {
     cr_expect_not(strchr(shell("margay sweep " SAXPY "--warp-size 1,2").err, '\r'));
-    expect_within(shell_ok("script -qec 'margay sweep " SAXPY "--warp-size 1,2 -o a.csv' /dev/null"),
-                  "1 of 2 points");
+    expect_within(
+        shell_ok("script -qec 'margay sweep " SAXPY "--warp-size 1,2 -o a.csv' /dev/null"),
+        "1 of 2 points");
 }

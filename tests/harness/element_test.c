@@ -48,9 +48,19 @@ Test(element, reals_round_to_the_nearest_even)
 Test(element, a_value_that_does_not_fit_is_refused)
 {
     static const char *CASES[][2] = {
-        {"u8", "256"},   {"u32", "-1"},    {"s8", "128"},    {"s8", "-129"}, {"u32", "1.5"}, {"u32", ""},
-        {"u64", "18446744073709551616"},   {"s32", "--1"},   {"f32", "1e39"}, {"f64", "1e999"},
-        {"f16", "65520"}, {"f32", "2,5"},  {"float", "1"},
+        {"u8", "256"},
+        {"u32", "-1"},
+        {"s8", "128"},
+        {"s8", "-129"},
+        {"u32", "1.5"},
+        {"u32", ""},
+        {"u64", "18446744073709551616"},
+        {"s32", "--1"},
+        {"f32", "1e39"},
+        {"f64", "1e999"},
+        {"f16", "65520"},
+        {"f32", "2,5"},
+        {"float", "1"},
     };
     for (size_t i = 0; i < LENGTH(CASES); i++)
         cr_expect(ptx_failure(parse_pair, CASES[i]), "%s:%s", CASES[i][0], CASES[i][1]);

@@ -52,14 +52,16 @@ Test(experiment, launch_options_and_counters_never_split)
 
 Test(experiment, groups_vary_together_and_cross_each_other)
 {
-    cr_expect_str_eq(points("together: [{seed: 1, size: a}, {seed: [2, 3], size: b}]", NULL), "1 a|2 b|3 b");
+    cr_expect_str_eq(points("together: [{seed: 1, size: a}, {seed: [2, 3], size: b}]", NULL),
+                     "1 a|2 b|3 b");
     cr_expect_str_eq(points("together: [[{seed: 1}, {seed: 2}], [{size: a}, {size: b}]]", NULL),
                      "1 a|1 b|2 a|2 b");
 }
 
 Test(experiment, a_flag_replaces_its_setting_and_leaves_no_point_twice)
 {
-    cr_expect_str_eq(points("together: [{seed: 1, size: a}, {seed: 2, size: a}]", &(Setting){"seed", "7,8", NULL}),
+    cr_expect_str_eq(points("together: [{seed: 1, size: a}, {seed: 2, size: a}]",
+                            &(Setting){"seed", "7,8", NULL}),
                      "a 7|a 8");
     cr_expect_str_eq(points("set: {sms: [1, 2], l1.size: 1K}", &(Setting){"set", "sms=4", NULL}),
                      "l1.size=1K sms=4");
@@ -68,9 +70,10 @@ Test(experiment, a_flag_replaces_its_setting_and_leaves_no_point_twice)
 
 Test(experiment, paths_start_from_the_file_s_folder)
 {
-    cr_expect_str_eq(points("workload: k.ptx\nmachine: [gtx480, m.yaml, /m.yaml]\narg: file:x", NULL),
-                     "study/k.ptx gtx480 file:study/x|study/k.ptx study/m.yaml file:study/x|"
-                     "study/k.ptx /m.yaml file:study/x");
+    cr_expect_str_eq(
+        points("workload: k.ptx\nmachine: [gtx480, m.yaml, /m.yaml]\narg: file:x", NULL),
+        "study/k.ptx gtx480 file:study/x|study/k.ptx study/m.yaml file:study/x|"
+        "study/k.ptx /m.yaml file:study/x");
 }
 
 Test(experiment, a_mistake_in_the_form_names_its_line)
@@ -87,7 +90,8 @@ Test(experiment, a_mistake_in_the_form_names_its_line)
         {"together: {seed: 1}", ":1: 'together' is a list of maps"},
         {"per-launch: 7", ":1: 'per-launch' is true or false"},
         {"- seed", ":1: expected lines of KEY: VALUE"},
-        {"seed: &ten [0,1,2,3,4,5,6,7,8,9]\nset: {a: *ten, b: *ten, c: *ten, d: *ten, e: *ten}", "over 100000 points"},
+        {"seed: &ten [0,1,2,3,4,5,6,7,8,9]\nset: {a: *ten, b: *ten, c: *ten, d: *ten, e: *ten}",
+         "over 100000 points"},
     };
     for (size_t i = 0; i < LENGTH(CASES); i++) {
         const char *message = ptx_failure(read_points, CASES[i][0]);

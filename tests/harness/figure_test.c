@@ -25,8 +25,8 @@ static Figure plan(const char *columns, FigureRequest request)
         Texts values = text_split(arena, sides.items[1], ','), longer = {0};
         text = arena_format(arena, "%s%s,", text, sides.items[0]);
         for (uint32_t j = 0; j < rows.count * values.count; j++)
-            *ARRAY_ADD(arena, &longer) =
-                arena_format(arena, "%s%s,", rows.items[j / values.count], values.items[j % values.count]);
+            *ARRAY_ADD(arena, &longer) = arena_format(arena, "%s%s,", rows.items[j / values.count],
+                                                      values.items[j % values.count]);
         rows = longer;
     }
     text = arena_format(arena, "%sipc\n", text);
@@ -39,8 +39,9 @@ static Figure plan(const char *columns, FigureRequest request)
 
 Test(figure, every_setting_that_varies_gets_a_place)
 {
-    Figure figure = plan("workload=a,b scheduler=lrr,gto reconvergence=x,y warp_size=32,4 thread_limit=1,2,3",
-                         (FigureRequest){0});
+    Figure figure =
+        plan("workload=a,b scheduler=lrr,gto reconvergence=x,y warp_size=32,4 thread_limit=1,2,3",
+             (FigureRequest){0});
     cr_expect_eq(figure.kind, FIGURE_LINES);
     cr_expect_str_eq(figure.x.name, "warp_size");
     cr_expect_str_eq(figure.x.levels.items[0].value, "4");
@@ -60,7 +61,8 @@ Test(figure, names_on_the_x_axis_give_bars)
 
 Test(figure, a_request_overrides_the_choice)
 {
-    Figure figure = plan("workload=a,b warp_size=4,8 sms=1,2", (FigureRequest){.x = "sms", .series = "workload"});
+    Figure figure = plan("workload=a,b warp_size=4,8 sms=1,2",
+                         (FigureRequest){.x = "sms", .series = "workload"});
     cr_expect_str_eq(figure.x.name, "sms");
     cr_expect_str_eq(figure.colour.name, "workload");
     cr_expect_str_eq(figure.style.name, "warp_size");
@@ -68,15 +70,16 @@ Test(figure, a_request_overrides_the_choice)
 
 Test(figure, a_setting_that_follows_from_another_takes_no_place)
 {
-    Figure figure = plan_text("thread_limit,machine,ipc\n1536,old,1\n2048,new,2\n", (FigureRequest){0});
+    Figure figure =
+        plan_text("thread_limit,machine,ipc\n1536,old,1\n2048,new,2\n", (FigureRequest){0});
     cr_expect_str_eq(figure.x.name, "machine");
     cr_expect_eq(figure.curve.levels.count, 1);
 }
 
 Test(figure, a_swept_parameter_of_a_policy_is_a_number_and_not_many_policies)
 {
-    Figure figure =
-        plan_text("scheduler,swl.warps,ipc\nswl:warps=1,1,5\nswl:warps=2,2,6\n", (FigureRequest){0});
+    Figure figure = plan_text("scheduler,swl.warps,ipc\nswl:warps=1,1,5\nswl:warps=2,2,6\n",
+                              (FigureRequest){0});
     cr_expect_str_eq(figure.x.name, "swl.warps");
 }
 
@@ -85,13 +88,15 @@ Test(figure, the_measures_are_those_that_the_sweep_changes)
     Figure cache = plan_text("l1.size,simd_efficiency,ipc\n1,0.5,5\n2,0.5,6\n", (FigureRequest){0});
     cr_assert_eq(cache.measures.count, 1);
     cr_expect_str_eq(cache.measures.items[0].name, "ipc");
-    Figure workers = plan_text("workers,simd_efficiency,ipc,host_seconds\n1,0.5,,2\n2,0.5,,1\n", (FigureRequest){0});
+    Figure workers = plan_text("workers,simd_efficiency,ipc,host_seconds\n1,0.5,,2\n2,0.5,,1\n",
+                               (FigureRequest){0});
     cr_expect_str_eq(workers.measures.items[0].name, "host_seconds");
 }
 
 Test(figure, the_numbers_of_a_failed_point_are_not_drawn)
 {
-    Figure figure = plan_text("warp_size,status,ipc\n1,ok,5\n2,wrong-result,6\n", (FigureRequest){0});
+    Figure figure =
+        plan_text("warp_size,status,ipc\n1,ok,5\n2,wrong-result,6\n", (FigureRequest){0});
     cr_expect_str_eq(figure.failures[1], "wrong-result");
     cr_expect(isnan(figure.measures.items[0].values[1]));
 }

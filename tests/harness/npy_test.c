@@ -31,7 +31,8 @@ Test(npy, keys_come_in_any_order_in_any_version)
 
 Test(npy, an_array_without_dimensions_has_one_element)
 {
-    cr_expect_eq(read_dictionary(1, "{'descr': '<i2', 'fortran_order': False, 'shape': ()}").data_size, 2);
+    cr_expect_eq(
+        read_dictionary(1, "{'descr': '<i2', 'fortran_order': False, 'shape': ()}").data_size, 2);
 }
 
 Test(npy, what_a_kernel_would_misread_is_refused)

@@ -36,7 +36,8 @@ static void misbehave(void *user, uint32_t task, FILE *reply)
 
 Test(pool, a_crash_or_a_timeout_costs_one_task)
 {
-    pool_run(ptx_arena(), &(Pool){.timeout = 1.5, .task_count = TASKS, .work = misbehave, .finish = note_end});
+    pool_run(ptx_arena(),
+             &(Pool){.timeout = 1.5, .task_count = TASKS, .work = misbehave, .finish = note_end});
     cr_expect(ends[0] == TASK_CRASHED && strstr(texts[0], "signal 9"));
     cr_expect_eq(ends[1], TASK_TIMED_OUT);
     cr_expect(ends[2] == TASK_CRASHED && strstr(texts[2], "code 7"));
@@ -55,12 +56,16 @@ Test(pool, each_task_is_bound_to_as_many_cores_as_it_asks_for)
 {
     Arena *arena = ptx_arena();
     Cores *cores = cores_create(arena);
-    uint32_t all = cores_slot_count(cores), first = cores_os_index(cores, 0), second = cores_os_index(cores, 1);
+    uint32_t all = cores_slot_count(cores), first = cores_os_index(cores, 0),
+             second = cores_os_index(cores, 1);
     cores_destroy(cores);
     if (all < 2)
         cr_skip_test("needs two cores");
-    pool_run(arena, &(Pool){.jobs = 2, .task_count = TASKS, .core_counts = (uint32_t[]){1, 1, 2, 0},
-                            .work = tell_binding, .finish = note_end});
+    pool_run(arena, &(Pool){.jobs = 2,
+                            .task_count = TASKS,
+                            .core_counts = (uint32_t[]){1, 1, 2, 0},
+                            .work = tell_binding,
+                            .finish = note_end});
     cr_expect_str_eq(texts[0], arena_format(arena, "1 from %u", first));
     cr_expect_str_eq(texts[1], arena_format(arena, "1 from %u", second));
     cr_expect_str_eq(texts[2], "2 from -1");
@@ -76,7 +81,8 @@ static void give_up(void *user, uint32_t task, TaskEnd end, const char *text)
 static void run_and_give_up(void *user)
 {
     (void)user;
-    pool_run(ptx_arena(), &(Pool){.jobs = 2, .task_count = 2, .work = misbehave, .finish = give_up});
+    pool_run(ptx_arena(),
+             &(Pool){.jobs = 2, .task_count = 2, .work = misbehave, .finish = give_up});
 }
 
 Test(pool, a_failure_of_the_caller_leaves_no_worker)
