@@ -62,7 +62,7 @@ Search search_create(Arena *arena, uint32_t node_count)
 
 static bool discover(Search *search, uint32_t node, uint32_t parent)
 {
-    if (search->number[node] != NO_NODE)
+    if (search_found(search, node))
         return false;
     search->number[node] = search->count;
     search->order[search->count++] = node;

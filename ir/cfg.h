@@ -36,6 +36,11 @@ Search search_create(Arena *arena, uint32_t node_count);
 /* Adds what `root` reaches along `edges` and the search has not found yet. */
 void search_from(Search *search, const Nodes *edges, uint32_t root);
 
+static inline bool search_found(const Search *search, uint32_t node)
+{
+    return search->number[node] != NO_NODE;
+}
+
 /* An array of NO_NODE. */
 uint32_t *no_nodes(Arena *arena, uint32_t count);
 

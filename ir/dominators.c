@@ -66,27 +66,6 @@ uint32_t *immediate_dominators(Arena *arena, const Cfg *cfg)
     return dominator_tree(arena, cfg->node_count, cfg->successors, cfg->predecessors, 0);
 }
 
-/* The headers of the outermost loops that no edge leaves. */
-static Nodes endless_loops(Arena *arena, const Cfg *cfg)
-{
-    Loops loops = loops_find(arena, cfg);
-    uint32_t *outermost = no_nodes(arena, cfg->node_count);
-    for (uint32_t i = 0; i < cfg->node_count; i++) {
-        uint32_t node = loops.preorder[i], parent = loops.nodes[node].parent;
-        outermost[node] = parent == NO_NODE ? node : outermost[parent];
-    }
-    bool *is_left = ARENA_NEW(arena, bool, cfg->node_count);
-    for (uint32_t node = 0; node < cfg->node_count; node++)
-        for (uint32_t i = 0; i < cfg->successors[node].count; i++)
-            is_left[outermost[node]] |=
-                outermost[cfg->successors[node].items[i]] != outermost[node];
-    Nodes headers = {0};
-    for (uint32_t node = 0; node < cfg->exit; node++)
-        if (outermost[node] == node && !is_left[node])
-            *ARRAY_ADD(arena, &headers) = node;
-    return headers;
-}
-
 static uint32_t *post_dominators_with_exits(Arena *arena, const Cfg *cfg, const Nodes *exits)
 {
     Cfg *closed = cfg_create(arena, cfg->node_count);
@@ -116,7 +95,11 @@ static uint32_t harmless_exit(const Cfg *cfg, const uint32_t *tree, uint32_t hea
 
 uint32_t *immediate_post_dominators(Arena *arena, const Cfg *cfg)
 {
-    Nodes exits = endless_loops(arena, cfg);
+    Loops loops = loops_find(arena, cfg);
+    Nodes exits = {0};
+    for (uint32_t node = 0; node < cfg->exit; node++)
+        if (loops.nodes[node].is_endless)
+            *ARRAY_ADD(arena, &exits) = node;
     uint32_t *tree = post_dominators_with_exits(arena, cfg, &exits);
     if (!exits.count)
         return tree;

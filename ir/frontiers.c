@@ -63,6 +63,14 @@ uint32_t *priority_order(Arena *arena, const Cfg *cfg)
     return order;
 }
 
+uint32_t *ranks_in(Arena *arena, const Cfg *cfg, const uint32_t *order, uint32_t count)
+{
+    uint32_t *rank = no_nodes(arena, cfg->node_count);
+    for (uint32_t i = 0; i < count; i++)
+        rank[order[i]] = i;
+    return rank;
+}
+
 /* Where two threads of a warp can be at once. */
 typedef struct Pair {
     uint32_t running, waiting;
@@ -97,10 +105,8 @@ Bitset *thread_frontiers(Arena *arena, const Cfg *cfg, const uint32_t *order)
 {
     Frontiers frontiers = {.arena = arena,
                            .cfg = cfg,
-                           .rank = no_nodes(arena, cfg->exit),
+                           .rank = ranks_in(arena, cfg, order, cfg->exit),
                            .sets = bitsets_create(arena, cfg->exit, cfg->exit)};
-    for (uint32_t i = 0; i < cfg->exit; i++)
-        frontiers.rank[order[i]] = i;
     Search reached = search_create(arena, cfg->node_count);
     search_from(&reached, cfg->successors, 0);
     for (uint32_t i = 0; i < reached.count; i++) {

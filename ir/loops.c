@@ -99,10 +99,27 @@ static void collapse_loop(Finder *finder, uint32_t header)
         Vertex *member = &vertices[node];
         member->representative = finder->nodes[node].parent = header;
         loop->side_entry = least(loop->side_entry, least(member->entry, member->side_entry));
+        finder->nodes[header].size += finder->nodes[node].size;
         add_pending(finder, &member->sources);
     }
     finder->nodes[header].is_header = loop->latches.count > 0;
     finder->nodes[header].is_irreducible = loop->side_entry < finder->search.number[header];
+}
+
+/* Only an outermost loop can be endless: an inner one has a way to the header around it. */
+static void describe_nesting(Finder *finder, const Cfg *cfg)
+{
+    for (uint32_t i = 0; i < cfg->node_count; i++) {
+        uint32_t from = finder->search.order[i], outermost = representative(finder->vertices, from);
+        LoopNode *node = &finder->nodes[from];
+        if (node->parent == NO_NODE)
+            node->is_endless = node->is_header;
+        else
+            node->depth = finder->nodes[node->parent].depth + 1;
+        for (uint32_t j = 0; j < cfg->successors[from].count; j++)
+            if (representative(finder->vertices, cfg->successors[from].items[j]) != outermost)
+                finder->nodes[outermost].is_endless = false;
+    }
 }
 
 Loops loops_find(Arena *arena, const Cfg *cfg)
@@ -117,15 +134,12 @@ Loops loops_find(Arena *arena, const Cfg *cfg)
         search_from(&finder.search, cfg->successors, node);
         finder.vertices[node] =
             (Vertex){.representative = node, .entry = NO_NODE, .side_entry = NO_NODE};
-        finder.nodes[node] =
-            (LoopNode){.parent = NO_NODE, .is_reachable = finder.search.number[node] < reachable};
+        finder.nodes[node] = (LoopNode){
+            .parent = NO_NODE, .size = 1, .is_reachable = finder.search.number[node] < reachable};
     }
     classify_edges(&finder, cfg);
     for (uint32_t i = cfg->node_count; i-- > 0;)
         collapse_loop(&finder, finder.search.order[i]);
-    for (uint32_t i = 0; i < cfg->node_count; i++) {
-        LoopNode *node = &finder.nodes[finder.search.order[i]];
-        node->depth = node->parent == NO_NODE ? 0 : finder.nodes[node->parent].depth + 1;
-    }
+    describe_nesting(&finder, cfg);
     return (Loops){finder.nodes, finder.search.order};
 }

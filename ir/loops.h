@@ -9,9 +9,11 @@
 typedef struct LoopNode {
     uint32_t parent; /* The innermost loop around it, apart from its own; or NO_NODE. */
     uint32_t depth;  /* How many such loops there are. */
+    uint32_t size;   /* The nodes in its loop, or 1. */
     bool is_reachable;
     bool is_header;
     bool is_irreducible; /* Its loop can be entered elsewhere too. */
+    bool is_endless;     /* No edge leaves its loop. */
     /* For each edge from it but the back edges: the outermost loop that the edge enters, or else
      * its target. These edges form no cycle. None leads from unreachable to reachable code. */
     Nodes forward;

@@ -159,6 +159,9 @@ Test(graph, loops_are_nested_cycles_and_irreducible_when_the_header_can_be_avoid
             Set members = loop_members(cfg, &loops, node);
             cr_assert_eq(members, cycles_through(cfg, &loops, node), "seed %u", seed);
             cr_assert_eq(loops.nodes[node].is_reachable, reaches(cfg, 0, node, 0));
+            cr_assert_eq(loops.nodes[node].size, __builtin_popcount(members | ONLY(node)));
+            cr_assert_eq(loops.nodes[node].is_endless,
+                         members && beyond(cfg, node, ~(Set)0) == members);
             bool has_side_entry = node != 0 && beyond(cfg, 0, ~ONLY(node)) & members;
             if (loops.nodes[node].is_reachable && loops.nodes[node].parent == NO_NODE)
                 cr_assert_eq(loops.nodes[node].is_irreducible, has_side_entry, "seed %u", seed);
@@ -182,23 +185,15 @@ Test(graph, priorities_finish_a_loop_first_and_break_ties_in_file_order)
     cr_expect_str_eq(letters(priority_order(&arena, graph(5, "adc be cb db")), 4), "acdb");
 }
 
-static uint32_t *ranks(const Cfg *cfg, const uint32_t *order)
-{
-    uint32_t *rank = no_nodes(&arena, cfg->node_count);
-    for (uint32_t i = 0; i < cfg->exit; i++) {
-        cr_assert_eq(rank[order[i]], NO_NODE);
-        rank[order[i]] = i;
-    }
-    return rank;
-}
-
 Test(graph, priorities_keep_loops_together_and_only_back_edges_lead_back)
 {
     for (unsigned seed = 0; seed < SEEDS; seed++) {
         const Cfg *cfg = random_graph(seed);
         Loops loops = loops_find(&arena, cfg);
-        const uint32_t *order = priority_order(&arena, cfg), *rank = ranks(cfg, order);
+        const uint32_t *order = priority_order(&arena, cfg),
+                       *rank = ranks_in(&arena, cfg, order, cfg->exit);
         for (uint32_t node = 0; node < cfg->exit; node++) {
+            cr_assert_neq(rank[node], NO_NODE, "seed %u", seed);
             if (!loops.nodes[node].is_reachable)
                 continue;
             Set members = loop_members(cfg, &loops, node);

@@ -1,0 +1,36 @@
+/* Who may call whom, and which loads and stores belong to a call. */
+#ifndef MARGAY_IR_CALLS_H
+#define MARGAY_IR_CALLS_H
+
+#include "ir/loops.h"
+
+/* Node i is function i of the module as it was then. */
+typedef struct CallGraph {
+    Arena *arena;
+    const Module *module;
+    Cfg *edges;
+    Loops cycles;
+    Map nodes;           /* From a function's address. */
+    Nodes address_taken; /* The defined functions that an indirect call may reach. */
+} CallGraph;
+
+CallGraph *call_graph_build(Arena *arena, const Module *module);
+
+/* The functions that a call may reach. An indirect one reaches those that fit its prototype. */
+Nodes call_targets(const CallGraph *graph, const Instruction *call);
+
+/* Whether the instruction is a call that may reach one of the functions found. */
+bool calls_any(const CallGraph *graph, const Instruction *instruction, const Search *functions);
+
+/* A `st.param` or `ld.param`, and the call whose argument or result it is. */
+typedef struct CallAccess {
+    Instruction *access, *call;
+    Operand *passed; /* The variable in the call's lists. */
+    uint32_t access_block, call_block;
+} CallAccess;
+
+typedef ARRAY(CallAccess) CallAccesses;
+
+CallAccesses call_accesses(Arena *arena, const Cfg *cfg);
+
+#endif
