@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const Pass *const PASSES[] = {NULL};
+static const Pass *const PASSES[] = {&SUBKERNEL_FORMATION, &MIMD_THREADING};
 
 const Pass *pass_at(size_t index)
 {
@@ -32,9 +32,6 @@ static const Pass *pass_named(Trap *trap, const char *name)
 
 Pipeline pipeline_parse(Arena *arena, const char *text, const char *separators)
 {
-    if (strchr(text, ',') && !strchr(separators, ','))
-        fail(arena->trap, MARGAY_BAD_INPUT, "'%s' has a comma; join passes with '%c'", text,
-             separators[0]);
     Pipeline pipeline = {0};
     char *rest = arena_text(arena, text, strlen(text));
     const char *breaks = arena_format(arena, "%s \t", separators);

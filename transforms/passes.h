@@ -4,6 +4,9 @@
 
 #include "ir/module.h"
 
+enum { MOST_SUBKERNEL_INSTRUCTIONS = 1000000000 };
+#define PRESET_SUBKERNEL_SIZE "70"
+
 typedef struct PassOptions {
     uint32_t subkernel_size;
 } PassOptions;
@@ -14,6 +17,8 @@ typedef struct Pass {
     /* `scratch` is released afterwards; what stays in the module comes from the module's arena. */
     void (*run)(Module *module, const PassOptions *options, Arena *scratch);
 } Pass;
+
+extern const Pass SUBKERNEL_FORMATION, MIMD_THREADING;
 
 typedef ARRAY(const Pass *) Pipeline;
 

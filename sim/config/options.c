@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_WORKERS = 1024, MOST_WARP_THREADS = 1024, MOST_SUBKERNEL_INSTRUCTIONS = 1000000000 };
+enum { MOST_WORKERS = 1024, MOST_WARP_THREADS = 1024 };
 
 static const char *or_preset(const Option *option, const char *text)
 {
@@ -257,7 +257,7 @@ const Option options[] = {
      "Host threads; zero or less means all", .read = read_workers, .alias = "worker-thread-limit"},
     {"passes", "A+B", "none",
      "Passes to apply before the run, in that order", .read = read_passes},
-    {"subkernel-size", "N", "70",
+    {"subkernel-size", "N", PRESET_SUBKERNEL_SIZE,
      "Instructions that a subkernel aims at", .read = read_subkernel_size},
     {"device", "emulated", "emulated",
      "What runs the kernel", .read = read_device},

@@ -1,0 +1,205 @@
+/* Inlines one level of calls at a time. What was passed in .param space is passed in local memory,
+ * and an indirect call becomes a comparison with each function that it may reach. Branches stand
+ * for the `call` and the `ret`, so a thread's own work is counted as before. */
+#include "transforms/inliner.h"
+
+#include "transforms/edit.h"
+
+#include <sys/param.h>
+
+/* Calls that branch at every level grow exponentially. */
+enum { MOST_INLINED_INSTRUCTIONS = 250000 };
+
+typedef struct Inliner {
+    Arena *scratch;
+    const CallGraph *calls;
+    const Search *wanted;
+    uint32_t inlined; /* Instructions so far. */
+} Inliner;
+
+static bool is_inlined(const Inliner *inliner, const Instruction *instruction)
+{
+    Nodes targets = call_targets(inliner->calls, instruction);
+    for (uint32_t i = 0; i < targets.count; i++)
+        if (innermost_loop(&inliner->calls->cycles, targets.items[i]) != NO_NODE)
+            return false;
+    return calls_any(inliner->calls, instruction, inliner->wanted);
+}
+
+/* ---- Arguments and results ---- */
+
+typedef struct Replacement {
+    Variable *old, *copy;
+} Replacement;
+
+static void replace_variable(Operand *operand, bool written, void *user)
+{
+    (void)written;
+    const Replacement *replacement = user;
+    if (operand->kind == OPERAND_VARIABLE && operand->variable == replacement->old)
+        operand->variable = replacement->copy;
+}
+
+/* The call gets a variable of its own, since the old one may also serve calls that stay. */
+static Variable *pass_in_local_memory(Writer *writer, const Instruction *call,
+                                      const Operand *passed)
+{
+    if (passed->variable->space == SPACE_PARAM)
+        instruction_visit_operands(
+            call, replace_variable,
+            &(Replacement){passed->variable,
+                           add_variable_like(writer, passed->variable, SPACE_LOCAL)});
+    return passed->variable;
+}
+
+static void move_call_sequences(const Inliner *inliner, Module *module, Function *kernel)
+{
+    Writer writer = {{.arena = module->arena}, module, kernel};
+    CallAccesses accesses = call_accesses(inliner->scratch, cfg_build(inliner->scratch, kernel));
+    for (uint32_t i = 0; i < accesses.count; i++) {
+        CallAccess item = accesses.items[i];
+        if (is_inlined(inliner, item.call)) {
+            item.access->operands[item.access->opcode == OP_LD].variable =
+                pass_in_local_memory(&writer, item.call, item.passed);
+            use_local_space(item.access);
+        }
+    }
+}
+
+/* Where the inlined body keeps a formal. One that is a variable shares the caller's if it can. */
+static Operand bind_formal(Transfer *transfer, const Instruction *call, const Operand *actual,
+                           Parameter formal)
+{
+    Variable *passed =
+        actual->kind == OPERAND_VARIABLE ? pass_in_local_memory(transfer->to, call, actual) : NULL;
+    if (!formal.variable)
+        return register_operand(transfer_register(transfer, formal.reg));
+    Variable *home =
+        passed ? passed : add_variable_like(transfer->to, formal.variable, SPACE_LOCAL);
+    home->alignment = MAX(home->alignment, formal.variable->alignment);
+    map_entry(transfer->scratch, &transfer->variables, &formal.variable, sizeof(Variable *))
+        ->value = home;
+    return variable_operand(home, 0);
+}
+
+static void write_copy(Writer *writer, Operand to, Operand from)
+{
+    if (to.kind != OPERAND_VARIABLE && from.kind != OPERAND_VARIABLE)
+        write_move(writer, to, from);
+    else if (to.kind != OPERAND_VARIABLE)
+        write_sized(writer, "ld.local", (uint32_t)from.variable->bytes, to, from);
+    else if (from.kind != OPERAND_VARIABLE)
+        write_sized(writer, "st.local", (uint32_t)to.variable->bytes, to, from);
+}
+
+/* ---- Bodies ---- */
+
+static void write_inlined(Transfer *transfer, const Instruction *model, Block *const *blocks,
+                          Block *end)
+{
+    Writer *writer = transfer->to;
+    Instruction copy = instruction_clone(writer->builder.arena, model);
+    transfer_instruction(transfer, &copy);
+    writer->builder.place = copy.place;
+    if (copy.opcode == OP_RET) {
+        copy_guard(write_branch(writer, end), &copy)->overhead = copy.overhead;
+        return;
+    }
+    if (copy.opcode == OP_BRA)
+        copy.operands[0].block = blocks[copy.operands[0].block->index];
+    use_local_space(&copy);
+    write_instruction(writer, &copy);
+}
+
+static void write_body(Inliner *inliner, Transfer *transfer)
+{
+    Writer *writer = transfer->to;
+    const Function *callee = transfer->from;
+    Block **blocks = ARENA_NEW(inliner->scratch, Block *, callee->blocks.count);
+    Block *end = block_create(writer->builder.arena, NULL);
+    for (uint32_t node = 0; node < callee->blocks.count; node++) {
+        callee->blocks.items[node]->index = node;
+        blocks[node] = block_create(writer->builder.arena, callee->blocks.items[node]->label);
+        inliner->inlined += callee->blocks.items[node]->instructions.count;
+    }
+    if (inliner->inlined > MOST_INLINED_INSTRUCTIONS)
+        refuse_kernel(
+            writer,
+            arena_format(
+                inliner->scratch,
+                "needs more than %d instructions inlined to reach its barriers and wait loops",
+                MOST_INLINED_INSTRUCTIONS));
+    for (uint32_t node = 0; node < callee->blocks.count; node++) {
+        write_block(writer, blocks[node]);
+        for (uint32_t i = 0; i < callee->blocks.items[node]->instructions.count; i++)
+            write_inlined(transfer, block_instruction(callee->blocks.items[node], i), blocks, end);
+    }
+    write_block(writer, end);
+}
+
+static void write_callee(Inliner *inliner, Writer *writer, const Instruction *call,
+                         Function *callee)
+{
+    hoist_variables(writer->module, callee);
+    Transfer transfer = {.scratch = inliner->scratch, .from = callee, .to = writer};
+    const Operand *arguments = call->operands[CALL_ARGUMENTS].items,
+                  *results = call->operands[CALL_RESULTS].items;
+    for (uint32_t i = 0; i < callee->parameters.count; i++) {
+        Operand formal = bind_formal(&transfer, call, &arguments[i], callee->parameters.items[i]);
+        write_copy(writer, formal, arguments[i]);
+    }
+    Operand *formals = ARENA_NEW(inliner->scratch, Operand, callee->results.count);
+    for (uint32_t i = 0; i < callee->results.count; i++)
+        formals[i] = bind_formal(&transfer, call, &results[i], callee->results.items[i]);
+    write_body(inliner, &transfer);
+    for (uint32_t i = 0; i < callee->results.count; i++)
+        write_copy(writer, results[i], formals[i]);
+}
+
+static void write_indirect_call(Inliner *inliner, Writer *writer, const Instruction *call,
+                                Block *after)
+{
+    Arena *arena = writer->builder.arena;
+    Nodes targets = call_targets(inliner->calls, call);
+    Operand address =
+        register_operand(function_add_register(arena, writer->function, "%callee", TYPE_B64));
+    uint32_t differs = function_add_register(arena, writer->function, "%differs", TYPE_PRED);
+    for (uint32_t i = 0; i + 1 < targets.count; i++) {
+        Function *callee = writer->module->functions.items[targets.items[i]];
+        Block *next = block_create(arena, NULL);
+        BUILD(&writer->builder, "mov.u64", address, function_operand(callee));
+        write_test(writer, differs, "setp.ne.u64", call->operands[CALL_CALLEE].reg, address, next);
+        write_callee(inliner, writer, call, callee);
+        write_branch(writer, after);
+        write_block(writer, next);
+    }
+    write_callee(inliner, writer, call,
+                 writer->module->functions.items[targets.items[targets.count - 1]]);
+}
+
+static void replace_call(Writer *writer, const Block *original, uint32_t index, void *user)
+{
+    const Instruction *call = &original->instructions.items[index];
+    if (!is_inlined(user, call)) {
+        write_instruction(writer, call);
+        return;
+    }
+    Block *after = block_create(writer->builder.arena, NULL);
+    write_guard(writer, call, after);
+    if (call->operands[CALL_CALLEE].kind == OPERAND_FUNCTION)
+        write_callee(user, writer, call, call->operands[CALL_CALLEE].function);
+    else
+        write_indirect_call(user, writer, call, after);
+    write_block(writer, after);
+}
+
+void inline_calls(Module *module, Function *kernel, const CallGraph *calls, const Search *wanted)
+{
+    Inliner inliner = {calls->arena, calls, wanted, 0};
+    uint32_t before;
+    do {
+        before = inliner.inlined;
+        move_call_sequences(&inliner, module, kernel);
+        rewrite_function(module, kernel, replace_call, &inliner);
+    } while (inliner.inlined != before);
+}
