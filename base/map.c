@@ -4,11 +4,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-static MapEntry *probe(const Map *map, const void *key, size_t length)
+static MapEntry entry_for(const void *key, size_t length)
 {
-    for (size_t at = XXH3_64bits(key, length);; at++) {
+    return (MapEntry){key, (uint32_t)length, (uint32_t)XXH3_64bits(key, length), NULL};
+}
+
+static MapEntry *probe(const Map *map, MapEntry wanted)
+{
+    for (size_t at = wanted.hash;; at++) {
         MapEntry *entry = &map->entries[at & (map->capacity - 1)];
-        if (!entry->key || (entry->length == length && memcmp(entry->key, key, length) == 0))
+        if (!entry->key || (entry->hash == wanted.hash && entry->length == wanted.length &&
+                            memcmp(entry->key, wanted.key, wanted.length) == 0))
             return entry;
     }
 }
@@ -20,21 +26,22 @@ static void grow(Arena *arena, Map *map)
     map->entries = ARENA_NEW(arena, MapEntry, map->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
-            *probe(map, old.entries[i].key, old.entries[i].length) = old.entries[i];
+            *probe(map, old.entries[i]) = old.entries[i];
 }
 
 void *map_find(const Map *map, const void *key, size_t length)
 {
-    return map->count ? probe(map, key, length)->value : NULL;
+    return map->count ? probe(map, entry_for(key, length))->value : NULL;
 }
 
 MapEntry *map_entry(Arena *arena, Map *map, const void *key, size_t length)
 {
     if (2 * map->count >= map->capacity)
         grow(arena, map);
-    MapEntry *entry = probe(map, key, length);
+    MapEntry wanted = entry_for(key, length), *entry = probe(map, wanted);
     if (!entry->key) {
-        *entry = (MapEntry){arena_text(arena, key, length), length, NULL};
+        *entry = wanted;
+        entry->key = arena_text(arena, key, length);
         map->count++;
     }
     return entry;

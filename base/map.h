@@ -1,4 +1,4 @@
-/* A hash map from strings of bytes to pointers. Start one as `(Map){0}`. */
+/* A hash map from short strings of bytes to pointers. Start one as `(Map){0}`. */
 #ifndef MARGAY_BASE_MAP_H
 #define MARGAY_BASE_MAP_H
 
@@ -6,7 +6,7 @@
 
 typedef struct MapEntry {
     const char *key; /* A copy, followed by a NUL. NULL where the entry is vacant. */
-    size_t length;
+    uint32_t length, hash;
     void *value;
 } MapEntry;
 
