@@ -1,0 +1,25 @@
+/* Seeded random kernels, each with the output that a model of its threads gives.
+ *
+ * A kernel is `random(u32 *out, u32 salt)`, with `out` zeroed. It has tangled and irreducible
+ * loops, guards, calls of every kind, local memory and carry chains. Some also have early exits,
+ * barriers, votes or spin locks. Its output does not depend on the order in which threads run. */
+#ifndef MARGAY_TESTS_SUPPORT_RANDOM_KERNEL_H
+#define MARGAY_TESTS_SUPPORT_RANDOM_KERNEL_H
+
+#include "base/arena.h"
+
+typedef struct RandomKernel {
+    const char *ptx;
+    uint32_t blocks, threads, salt;
+    const uint32_t *expected;
+    uint32_t words;       /* Of `out`. */
+    bool spins;           /* It has a lock, which only independent threads are sure to get past. */
+    bool splits_barriers; /* Threads of a warp may reach a barrier apart. */
+} RandomKernel;
+
+RandomKernel random_kernel(Arena *arena, uint32_t seed);
+
+/* Advances the state, and returns a number below `bound`. */
+uint32_t random_below(uint64_t *state, uint32_t bound);
+
+#endif
