@@ -18,16 +18,16 @@ static const char *const TEMPLATES[] = {
     [STEP_SHIFT] = "shr.u32 %x, $b, 13;\n$g xor.b32 $t, $a, %x;\n",
     [STEP_WIDE] =
         "cvt.u64.u32 %at, $a;\n$g mad.lo.u64 %wide, %wide, $c, %at;\n$g mov.b64 {%x, $t}, %wide;\n",
-    [STEP_NARROW] = "cvt.u16.u8 %half, %narrow;\n$g cvt.u8.u32 %narrow, $b;\n"
-                    "cvt.u32.u16 %x, %half;\n$g add.u32 $t, $a, %x;\n",
+    [STEP_NARROW] = ("cvt.u16.u8 %half, %narrow;\n$g cvt.u8.u32 %narrow, $b;\n"
+                     "cvt.u32.u16 %x, %half;\n$g add.u32 $t, $a, %x;\n"),
     [STEP_CARRY] = "add.cc.u32 %x, $a, $c;\nmov.u32 %y, $b;\n$g addc.u32 $t, %y, 0;\n",
-    [STEP_CELL] = "and.b32 %x, $a, 3;\nmad.wide.u32 %at, %x, 4, %cells;\n$g st.u32 [%at], $b;\n"
-                  "and.b32 %x, $b, 3;\nmov.u64 %at, cells;\nmad.wide.u32 %at, %x, 4, %at;\n"
-                  "$g ld.local.u32 $t, [%at];\n",
+    [STEP_CELL] = ("and.b32 %x, $a, 3;\nmad.wide.u32 %at, %x, 4, %cells;\n$g st.u32 [%at], $b;\n"
+                   "and.b32 %x, $b, 3;\nmov.u64 %at, cells;\nmad.wide.u32 %at, %x, 4, %at;\n"
+                   "$g ld.local.u32 $t, [%at];\n"),
     [STEP_SALT] = "ld.param.u32 %x, [salt];\n$g add.u32 $t, $a, %x;\n",
     [STEP_OUTPUT] =
-        "ld.global.u32 %x, [%word];\nmad.lo.u32 %x, %x, 31, %v0;\nadd.u32 %x, %x, %v1;\n"
-        "add.u32 %x, %x, %v2;\nadd.u32 %x, %x, %v3;\n$g st.global.u32 [%word], %x;\n",
+        ("ld.global.u32 %x, [%word];\nmad.lo.u32 %x, %x, 31, %v0;\nadd.u32 %x, %x, %v1;\n"
+         "add.u32 %x, %x, %v2;\nadd.u32 %x, %x, %v3;\n$g st.global.u32 [%word], %x;\n"),
     [STEP_MEET] = "mov.u32 %x, %lanemask_eq;\n$g bar.warp.sync %x;\n",
     [STEP_VOTE] = "vote.sync.ballot.b32 %x, %flag0, -1;\nadd.u32 $t, $a, %x;\n",
     [STEP_EXIT] = "$g exit;\n",

@@ -1,0 +1,40 @@
+/* `margay opt`. */
+#include "tests/cli/fixture.h"
+
+TestSuite(opt, .init = fixture_enter, .fini = scratch_leave);
+
+Test(opt, without_a_pass_it_prints_what_reads_back_the_same)
+{
+    shell_ok("margay opt -i small.ptx -o once.ptx && margay opt --input=once.ptx --output - | cmp "
+             "- once.ptx");
+}
+
+Test(opt, the_output_is_named_after_the_input_and_lies_in_the_working_directory)
+{
+    shell_ok("mkdir kernels && mv small.ptx kernels && margay opt -i kernels/small.ptx");
+    expect_within(shell_ok("cat _optimized_small.ptx"), ".entry saxpy");
+}
+
+Test(opt, passes_run_in_the_order_given_with_either_separator)
+{
+    shell_ok("cp $ROOT/tests/data/hard-cases/by_hand.ptx in.ptx && "
+             "margay opt -i in.ptx -o comma.ptx -p subkernel-formation,mimd-threading -s 5 && "
+             "margay opt -i in.ptx -o plus.ptx --passes subkernel-formation+mimd-threading "
+             "--subkernel-size 5 && "
+             "margay opt -i in.ptx -o other.ptx -p mimd-threading,subkernel-formation -s 5 && "
+             "cmp comma.ptx plus.ptx && ! cmp -s comma.ptx other.ptx");
+    expect_within(shell_ok("cat comma.ptx"), "spin_lock_subkernel_2");
+}
+
+Test(opt, bad_input_leaves_the_output_as_it_was)
+{
+    shell_ok("sed '9s/ret/rte/' small.ptx >broken.ptx && echo kept >out.ptx");
+    expect_refusal("margay opt -i broken.ptx -o out.ptx", "broken.ptx:9:");
+    expect_refusal("margay opt -i absent.ptx -o out.ptx", "absent.ptx: No such file");
+    expect_refusal("margay opt -i small.ptx -o out.ptx -p mimd-treading",
+                   "did you mean 'mimd-threading'?");
+    expect_refusal("margay opt -i small.ptx -o out.ptx -s 0", "--subkernel-size");
+    expect_refusal("margay opt -i small.ptx out.ptx", "-o names the output");
+    expect_refusal("margay opt -o out.ptx", "needs an input");
+    expect_refusal("margay opt -i small.ptx -o absent/out.ptx", "absent/out.ptx");
+}
