@@ -44,7 +44,8 @@ typedef enum MargayInstructionKind {
     MARGAY_BRANCH,
     MARGAY_CALL,
     MARGAY_RETURN, /* Also an exit. */
-    MARGAY_MEETING /* A barrier or a collective. */
+    MARGAY_BARRIER,
+    MARGAY_COLLECTIVE, /* This and a barrier are meetings of threads. */
 } MargayInstructionKind;
 
 /* A PC numbers the instructions of a kernel and its callees, each function in the file's order.
@@ -154,6 +155,12 @@ static inline void margay_offer(MargayScope *scope, const MargayOffer *offer)
     scope->core->offer(scope, offer);
 }
 
+/* Makes room for one more item in a table of the mechanism's state. */
+#define MARGAY_MAKE_ROOM(scope, items, count, capacity)                                            \
+    ((count) < (capacity) ? (void)0                                                                \
+                          : (void)((items) = (scope)->core->grow(scope, items, &(capacity), count, \
+                                                                 sizeof *(items))))
+
 /* Word 0 stands outside these loops because most scopes have no other. */
 #define MARGAY_EACH_WORD(scope, statement)    \
     do {                                      \
@@ -180,6 +187,12 @@ static inline void margay_mask_remove(const MargayScope *scope, MargayMask *from
     MARGAY_EACH_WORD(scope, from->word[i] &= ~gone->word[i]);
 }
 
+static inline void margay_mask_keep(const MargayScope *scope, MargayMask *in,
+                                    const MargayMask *kept)
+{
+    MARGAY_EACH_WORD(scope, in->word[i] &= kept->word[i]);
+}
+
 static inline bool margay_mask_overlaps(const MargayScope *scope, const MargayMask *one,
                                         const MargayMask *other)
 {
@@ -193,12 +206,19 @@ static inline bool margay_mask_any(const MargayScope *scope, const MargayMask *m
     return margay_mask_overlaps(scope, mask, mask);
 }
 
+/* Whether all of `part` lies in `whole`. */
+static inline bool margay_mask_within(const MargayScope *scope, const MargayMask *part,
+                                      const MargayMask *whole)
+{
+    uint32_t outside = 0;
+    MARGAY_EACH_WORD(scope, outside |= part->word[i] & ~whole->word[i]);
+    return outside == 0;
+}
+
 /* Whether blocked threads of the scope wait for others of it, so that a switch has to be forced. */
 static inline bool margay_must_switch(MargayScope *scope, MargayMask *awaited)
 {
-    uint32_t unblocked = 0;
-    MARGAY_EACH_WORD(scope, unblocked |= scope->live.word[i] & ~scope->blocked.word[i]);
-    if (!unblocked)
+    if (margay_mask_within(scope, &scope->live, &scope->blocked))
         return false;
     scope->core->awaited(scope, awaited);
     return margay_mask_any(scope, awaited);
