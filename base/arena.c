@@ -90,13 +90,19 @@ static void run_scratch_work(void *user)
     job->work(&job->scratch, job->user);
 }
 
-void with_scratch(Trap *trap, void (*work)(Arena *scratch, void *user), void *user)
+MargayStatus catch_with_scratch(Trap *trap, MargayError *error,
+                                void (*work)(Arena *scratch, void *user), void *user)
 {
     ScratchWork job = {{.trap = trap}, work, user};
-    MargayError error;
-    MargayStatus status = catch_failure(trap, &error, run_scratch_work, &job);
+    MargayStatus status = catch_failure(trap, error, run_scratch_work, &job);
     arena_release(&job.scratch);
-    if (status != MARGAY_OK)
+    return status;
+}
+
+void with_scratch(Trap *trap, void (*work)(Arena *scratch, void *user), void *user)
+{
+    MargayError error;
+    if (catch_with_scratch(trap, &error, work, user) != MARGAY_OK)
         fail_with(trap, &error);
 }
 

@@ -24,6 +24,10 @@ void arena_release(Arena *arena);
 /* Runs `work(scratch, user)` with a new arena, which is released even if the work fails. */
 void with_scratch(Trap *trap, void (*work)(Arena *scratch, void *user), void *user);
 
+/* The same, but a failure is returned as by catch_failure(). */
+MargayStatus catch_with_scratch(Trap *trap, MargayError *error,
+                                void (*work)(Arena *scratch, void *user), void *user);
+
 /* Returns `items`, moved if need be so that there is room for the item at index `count`. */
 void *arena_grow(Arena *arena, void *items, uint32_t *capacity, uint32_t count, size_t size)
     __attribute__((returns_nonnull));

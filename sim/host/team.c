@@ -6,6 +6,7 @@
 #include "sim/host/counters.h"
 
 #include <assert.h>
+#include <fenv.h>
 #include <math.h>
 #include <omp.h>
 #include <sys/param.h>
@@ -112,11 +113,16 @@ static void prepare_worker(Team *team, uint32_t index)
 static void run_worker(Team *team, const Job *job, uint32_t index)
 {
     Worker *worker = &team->workers[index];
+    /* The thread's own rounding mode and flushing are not the guest's. */
+    fenv_t own;
+    fegetenv(&own);
+    fesetenv(FE_DFL_ENV);
     event_set_start(&worker->events);
     worker->start = omp_get_wtime();
     job->work(job->user, index);
     worker->end = omp_get_wtime();
     event_set_stop(&worker->events, worker->counts);
+    fesetenv(&own);
     cores_restore_binding(team->cores);
 }
 

@@ -1,0 +1,147 @@
+/* The library's entry points for contexts, device memory and reports. */
+#include "sim/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* The arguments and result of an entry point, for the work that runs under its trap. */
+typedef struct Call {
+    MargayContext *context;
+    const MargaySettings *settings;
+    uint64_t address, size;
+    const MargayValue *report;
+} Call;
+
+static void set_up(void *user)
+{
+    const Call *call = user;
+    MargayContext *context = call->context;
+    const Config *config = context->config = config_resolve(&context->arena, call->settings);
+    context->ledger = ledger_create(&context->arena, config);
+    context->team = team_create(&context->arena, config->workers, config->counters.items,
+                                config->counters.count);
+    if (!config->counters_chosen)
+        team_omit_refusals(context->team);
+}
+
+MargayContext *margay_context_create(const MargaySettings *settings, MargayError *error)
+{
+    MargayContext *context = calloc(1, sizeof *context);
+    if (!context) {
+        error_set(error, MARGAY_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    context->arena.trap = context->report_arena.trap = &context->trap;
+    context->memory.arena = &context->arena;
+    if (catch_failure(&context->trap, error, set_up, &(Call){context, .settings = settings})) {
+        margay_context_destroy(context);
+        return NULL;
+    }
+    return context;
+}
+
+void margay_context_destroy(MargayContext *context)
+{
+    if (!context)
+        return;
+    if (context->team)
+        team_destroy(context->team);
+    XXH3_freeState(context->read_back);
+    memory_release(&context->memory);
+    arena_release(&context->report_arena);
+    arena_release(&context->arena);
+    free(context);
+}
+
+void margay_interrupt(MargayContext *context)
+{
+    atomic_store(&context->interrupted, true);
+}
+
+static void allocate(void *user)
+{
+    Call *call = user;
+    call->address = memory_allocate(&call->context->memory, call->size);
+}
+
+MargayAddress margay_allocate(MargayContext *context, size_t size, MargayError *error)
+{
+    Call call = {context, .size = size};
+    catch_failure(&context->trap, error, allocate, &call);
+    return call.address;
+}
+
+static void release(void *user)
+{
+    const Call *call = user;
+    memory_free(&call->context->memory, call->address);
+}
+
+MargayStatus margay_free(MargayContext *context, MargayAddress address, MargayError *error)
+{
+    return catch_failure(&context->trap, error, release, &(Call){context, .address = address});
+}
+
+static uint8_t *find_range(const MargayContext *context, MargayAddress address, size_t size,
+                           MargayError *error)
+{
+    if (memory_find(&context->memory, address, size))
+        return memory_host(&context->memory, address);
+    error_set(error, MARGAY_BAD_INPUT,
+              "cannot copy %zu bytes at 0x%" PRIx64 ": they do not lie within one allocation", size,
+              address);
+    return NULL;
+}
+
+MargayStatus margay_write(MargayContext *context, MargayAddress to, const void *from, size_t size,
+                          MargayError *error)
+{
+    uint8_t *device = find_range(context, to, size, error);
+    if (!device)
+        return error->status;
+    if (size)
+        memcpy(device, from, size);
+    return MARGAY_OK;
+}
+
+MargayStatus margay_read(MargayContext *context, void *to, MargayAddress from, size_t size,
+                         MargayError *error)
+{
+    const uint8_t *device = find_range(context, from, size, error);
+    if (!device)
+        return error->status;
+    if (!context->read_back) {
+        context->read_back = XXH3_createState();
+        if (!context->read_back)
+            return error_set(error, MARGAY_NO_MEMORY, "out of memory");
+        XXH3_64bits_reset(context->read_back);
+    }
+    XXH3_64bits_update(context->read_back, device, size);
+    if (size)
+        memcpy(to, device, size);
+    return MARGAY_OK;
+}
+
+static void report(void *user)
+{
+    Call *call = user;
+    MargayContext *context = call->context;
+    uint64_t hash = context->read_back ? XXH3_64bits_digest(context->read_back) : 0;
+    arena_release(&context->report_arena);
+    call->report =
+        ledger_report(context->ledger, &context->report_arena, context->read_back ? &hash : NULL);
+}
+
+const MargayValue *margay_report(MargayContext *context, MargayError *error)
+{
+    Call call = {.context = context};
+    catch_failure(&context->trap, error, report, &call);
+    return call.report;
+}
+
+const char *margay_note(const MargayContext *context, size_t index)
+{
+    return team_note(context->team, index);
+}

@@ -1,0 +1,30 @@
+/* What the library's handles hold. */
+#ifndef MARGAY_SIM_CONTEXT_H
+#define MARGAY_SIM_CONTEXT_H
+
+#include "sim/launch.h"
+
+struct MargayContext {
+    Trap trap;
+    Arena arena, report_arena;
+    const Config *config;
+    Memory memory;
+    Team *team;
+    Ledger *ledger;
+    struct Uncore *uncore;          /* Timing mode's L2, which stays warm between launches. */
+    struct XXH3_state_s *read_back; /* NULL until something is read. */
+    atomic_bool interrupted;
+};
+
+struct MargayModule {
+    MargayContext *context;
+    const Image *image;
+    Map kernels; /* From a function to its handle. */
+};
+
+struct MargayKernel {
+    MargayContext *context;
+    const Program *program;
+};
+
+#endif

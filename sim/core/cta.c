@@ -1,0 +1,219 @@
+#include "sim/core/cta.h"
+
+#include "sim/core/explain.h"
+#include "sim/core/meetings.h"
+#include "sim/core/services.h"
+#include "sim/core/watch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static uint32_t special_value(const Cta *cta, Special special, uint32_t thread)
+{
+    const Launch *launch = cta->launch;
+    const uint32_t *block = launch->shape.block;
+    uint32_t lane = thread % LANES, below = (1u << lane) - 1, own = 1u << lane;
+    const uint32_t values[SPECIAL_COUNT] = {
+        [SPECIAL_TID_X] = thread % block[0],
+        [SPECIAL_TID_Y] = thread / block[0] % block[1],
+        [SPECIAL_TID_Z] = thread / block[0] / block[1],
+        [SPECIAL_NTID_X] = block[0],
+        [SPECIAL_NTID_Y] = block[1],
+        [SPECIAL_NTID_Z] = block[2],
+        [SPECIAL_NCTAID_X] = launch->shape.grid[0],
+        [SPECIAL_NCTAID_Y] = launch->shape.grid[1],
+        [SPECIAL_NCTAID_Z] = launch->shape.grid[2],
+        [SPECIAL_LANEID] = lane,
+        [SPECIAL_WARPID] = thread / LANES,
+        [SPECIAL_NWARPID] = howmany(launch->config->thread_limit, LANES),
+        [SPECIAL_LANEMASK_EQ] = own,
+        [SPECIAL_LANEMASK_LE] = below | own,
+        [SPECIAL_LANEMASK_LT] = below,
+        [SPECIAL_LANEMASK_GE] = ~below,
+        [SPECIAL_LANEMASK_GT] = ~(below | own),
+        [SPECIAL_DYNAMIC_SMEM_SIZE] = launch->shape.shared_bytes,
+    };
+    return values[special];
+}
+
+static void fill_row(uint32_t *row, uint32_t value)
+{
+    FOR_ALL_LANES (lane)
+        row[lane] = value;
+}
+
+/* What is the same in every block of the launch. */
+static void set_up_tile(const Cta *cta, Tile *tile, uint32_t word)
+{
+    const Program *program = cta->launch->program;
+    tile->first_thread = word * LANES;
+    tile->always = ALL_LANES;
+    for (uint32_t i = 0; i < program->constants.count; i++)
+        fill_row(tile_at(tile, program->constants.items[i].offset),
+                 program->constants.items[i].value);
+    for (Special special = 0; special < SPECIAL_COUNT; special++)
+        for (uint32_t lane = 0; program->specials[special] && lane < LANES; lane++)
+            tile_at(tile, program->specials[special])[lane] =
+                special_value(cta, special, tile->first_thread + lane);
+}
+
+static void set_up_scope(Cta *cta, Scope *scope, uint32_t first)
+{
+    const Launch *launch = cta->launch;
+    uint32_t count = MIN(cta->scope_threads, launch->threads - first);
+    scope->cta = cta;
+    scope->tile = cta_tile(cta, first / LANES);
+    scope->state = arena_allocate(&cta->arena, launch->config->mechanism->policy.state_size, 1);
+    scope->view = (MargayScope){
+        .core = &core_services,
+        .flow = &launch->program->flow,
+        .parameters = launch->config->mechanism_parameters,
+        .warp_size = launch->warp_size,
+        .warp_count = howmany(count, launch->warp_size),
+        .first_thread = first,
+        .thread_count = count,
+        .first_word = first / LANES,
+        .words = howmany(first % LANES + count, LANES),
+    };
+}
+
+void cta_create(Cta **created, const Launch *launch, Trap *trap)
+{
+    Arena arena = {.trap = trap};
+    Cta *cta = *created = ARENA_NEW(&arena, Cta, 1);
+    cta->arena = arena;
+    cta->launch = launch;
+    cta->ops = launch->program->ops;
+    cta->advance = launch->config->mechanism->advance;
+    cta->tile_bytes = launch->program->tile_bytes;
+    cta->shared = arena_allocate(&cta->arena, howmany(launch->shared_bytes, 64), 64);
+    cta->tiles = arena_allocate(&cta->arena, launch->tiles, cta->tile_bytes);
+    for (uint32_t word = 0; word < launch->tiles; word++)
+        set_up_tile(cta, cta_tile(cta, word), word);
+
+    cta->scope_threads =
+        launch->config->mechanism->block_scope ? launch->threads : launch->warp_size;
+    cta->scope_count = howmany(launch->threads, cta->scope_threads);
+    cta->scopes = ARENA_NEW(&cta->arena, Scope, cta->scope_count);
+    for (uint32_t i = 0; i < cta->scope_count; i++)
+        set_up_scope(cta, &cta->scopes[i], i * cta->scope_threads);
+}
+
+void cta_destroy(Cta *cta)
+{
+    if (!cta)
+        return;
+    for (uint32_t word = 0; cta->tiles && word < cta->launch->tiles; word++) {
+        free(cta_tile(cta, word)->local);
+        free(cta_tile(cta, word)->returns);
+    }
+    Arena arena = cta->arena;
+    arena_release(&arena);
+}
+
+/* Stacks are not in the arena, where each one that was outgrown would stay. */
+static void grow_rows(Cta *cta, Row **rows, uint32_t *capacity, uint32_t needed)
+{
+    if (needed <= *capacity)
+        return;
+    uint32_t wanted = MAX(needed, *capacity + *capacity / 2);
+    Row *grown = aligned_alloc(64, wanted * sizeof(Row));
+    if (!grown)
+        fail(cta->arena.trap, MARGAY_NO_MEMORY, "out of memory for the threads' stacks");
+    if (*capacity)
+        memcpy(grown, *rows, *capacity * sizeof(Row));
+    memset(grown + *capacity, 0, (wanted - *capacity) * sizeof(Row));
+    free(*rows);
+    *rows = grown;
+    *capacity = wanted;
+}
+
+void cta_reserve_stack(Cta *cta, Tile *tile, uint32_t bytes, uint32_t depth)
+{
+    grow_rows(cta, &tile->local, &tile->local_capacity, bytes / 4);
+    grow_rows(cta, &tile->returns, &tile->return_capacity, depth);
+    tile->local_used = MAX(tile->local_used, bytes / 4);
+}
+
+/* Nothing that a thread can read is left over from an earlier block, or results would depend on
+ * which worker ran it. */
+static void start_tile(Cta *cta, Tile *tile)
+{
+    const Program *program = cta->launch->program;
+    for (uint32_t i = 0; i < program->cleared.count; i++) {
+        const Home *home = &program->cleared.items[i];
+        memset(tile_at(tile, home->offset), 0,
+               home->kind == HOME_PREDICATE ? sizeof(uint32_t) : home->words * sizeof(Row));
+    }
+    if (tile->local_used)
+        memset(tile->local, 0, tile->local_used * sizeof(Row));
+    tile->local_used = 0;
+    cta_reserve_stack(cta, tile, program->kernel->frame_bytes, 0);
+    fill_row(tile->stack[0], program->kernel->frame_bytes);
+    fill_row(tile->depth, 0);
+    fill_row(tile->pc, program->kernel->entry);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (program->specials[SPECIAL_CTAID_X + axis])
+            fill_row(tile_at(tile, program->specials[SPECIAL_CTAID_X + axis]), cta->position[axis]);
+}
+
+/* The lanes of a tile that belong to the threads from `first` up to `end`. */
+static uint32_t lanes_between(uint32_t word, uint32_t first, uint32_t end)
+{
+    uint32_t start = word * LANES, from = MAX(first, start) - start, to = MIN(end - start, LANES);
+    return ALL_LANES >> (LANES - (to - from)) << from;
+}
+
+static void start_scope(Cta *cta, Scope *scope)
+{
+    MargayScope *view = &scope->view;
+    for (uint32_t i = 0; i < view->words; i++)
+        view->live.word[i] = lanes_between(view->first_word + i, view->first_thread,
+                                           view->first_thread + view->thread_count);
+    view->timer_pending = scope->polled = false;
+    scope->watched_issues = 0;
+    cta->launch->config->mechanism->start(scope->state, view, cta->launch->program->kernel->entry);
+}
+
+/* A block that has ended leaves no group on offer and no thread at a meeting, and one that has
+ * failed is not followed by another. */
+void cta_start(Cta *cta, uint64_t index, struct Watch *watch)
+{
+    const Launch *launch = cta->launch;
+    const uint32_t *grid = launch->shape.grid;
+    cta->index = index;
+    cta->position[0] = (uint32_t)(index % grid[0]);
+    cta->position[1] = (uint32_t)(index / grid[0] % grid[1]);
+    cta->position[2] = (uint32_t)(index / grid[0] / grid[1]);
+    watch_admit(watch, cta);
+    cta->counts = (Counts){0};
+    cta->skipped = 0;
+    cta->live_tiles = launch->tiles;
+    memset(cta->shared, 0, launch->shared_bytes);
+    meetings_reset(cta);
+    for (uint32_t word = 0; word < launch->tiles; word++) {
+        cta->live[word] = lanes_between(word, 0, launch->threads);
+        start_tile(cta, cta_tile(cta, word));
+    }
+    for (uint32_t i = 0; i < cta->scope_count; i++)
+        start_scope(cta, &cta->scopes[i]);
+}
+
+Counts cta_counts(const Cta *cta)
+{
+    Counts counts = cta->counts;
+    counts.executed_instructions = counts.thread_instructions - cta->skipped;
+    return counts;
+}
+
+void cta_unstick(Cta *cta)
+{
+    static const MargayMask nobody;
+    cta->all_awaited = true;
+    for (uint32_t i = 0; i < cta->scope_count; i++)
+        scope_wake(&cta->scopes[i], &nobody);
+    cta->all_awaited = false;
+    if (!cta->offered)
+        fail_stuck(cta->arena.trap, STUCK_AT_MEETINGS, &cta, 1);
+}

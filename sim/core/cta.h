@@ -1,0 +1,139 @@
+/* A resident thread block (a CTA, to tell it from a basic block): registers, shared memory,
+ * meetings and the mechanism's scopes. An engine makes a few, and runs one block after another in
+ * each. */
+#ifndef MARGAY_SIM_CORE_CTA_H
+#define MARGAY_SIM_CORE_CTA_H
+
+#include "sim/launch.h"
+
+enum { MOST_TILES = 32, BARRIER_COUNT = 16, REMEMBERED_ALLOCATIONS = 32 };
+
+/* Threads of the whole block; word i is tile i. */
+typedef uint32_t Threads[MOST_TILES];
+
+/* An offer that the core holds. */
+typedef struct Group {
+    uint32_t pc;
+    const uint32_t *order; /* It stops where order[pc] - stop_from < stop_span. */
+    uint32_t stop_from, stop_span;
+    uint64_t issues, max_issues;
+    uint32_t tag, warp, delay;
+    uint64_t not_before; /* The timing engine turns `delay` into this. */
+    MargayMask threads;
+} Group;
+
+typedef struct Scope {
+    Cta *cta;
+    Tile *tile; /* Of word 0. */
+    void *state;
+    Group *groups; /* `view.offered` of them, oldest first. */
+    uint32_t group_capacity;
+    bool polled;             /* It has polled memory since it last jumped back. */
+    uint64_t watched_issues; /* For the watchdog. */
+    MargayScope view;        /* What the mechanism sees. */
+} Scope;
+
+/* The threads of each tile gather first, and then arrive as one warp of 32. */
+typedef struct Barrier {
+    Threads gathering, waiting;
+    uint32_t arrived_warps, waiting_warps;
+    uint32_t expected_warps; /* 0: all that are live. */
+    bool reduces;
+} Barrier;
+
+struct Cta {
+    /* What handlers and the stretch runner use comes first. */
+    const Launch *launch;
+    const Op *ops;
+    void (*advance)(void *state, MargayScope *scope, const MargayOutcome *outcome);
+    uint32_t tile_bytes;
+    bool awaits_turn;  /* Pause before an ordered global access. */
+    bool host_atomics; /* Other host threads run blocks at the same time. */
+    uint8_t *shared;
+    struct Watch *watch;
+    Counts counts;    /* But for `executed_instructions`: see cta_counts(). */
+    uint64_t skipped; /* Thread instructions whose guard was false. */
+    uint64_t updates; /* Atomic issues that changed memory. */
+    /* Counts are made a segment ahead; a fault takes back what did not issue. */
+    const Op *counted_to;
+    uint32_t counted_threads;
+    Allocation remembered[REMEMBERED_ALLOCATIONS];
+
+    Arena arena;
+    uint64_t index; /* Linear, in the grid. */
+    uint32_t position[3];
+    Tile *tiles;
+    Scope *scopes;
+    uint32_t scope_count, scope_threads;
+    uint32_t offered, live_tiles;
+    ARRAY(MargayPath) paths; /* Of the outcome that is being made. */
+
+    Threads live;
+    Threads in_collective, passing; /* `passing` threads arrive at a barrier without staying. */
+    Threads released;               /* From a meeting, and not yet woken. */
+    uint32_t released_tiles;
+    uint32_t barriers_in_use; /* A bit for each. */
+    Barrier barriers[BARRIER_COUNT];
+    bool all_awaited;     /* Nothing else can run. */
+    Threads woken_scopes; /* A bit for each scope, until the engine clears it. */
+    struct Observations *observations;
+
+    /* Set by the timing engine alone. `defer` takes over the global lanes of an ordered access. */
+    const uint64_t *cycle;
+    void (*defer)(Cta *cta, const Op *op, Tile *tile, uint32_t mask);
+    void *engine;
+};
+
+/* The CTA has an arena of its own, which fails through `trap`. Whoever runs it next may change
+ * `arena.trap`. `*cta` is set before anything can fail. */
+void cta_create(Cta **cta, const Launch *launch, Trap *trap);
+void cta_destroy(Cta *cta);
+
+/* Puts the block at its first instruction, with no counts. */
+void cta_start(Cta *cta, uint64_t index, struct Watch *watch);
+
+Counts cta_counts(const Cta *cta);
+
+/* Makes sure that each thread of the tile has this much local memory. */
+void cta_reserve_stack(Cta *cta, Tile *tile, uint32_t bytes, uint32_t depth);
+
+static inline Tile *tile_after(const Cta *cta, Tile *tile, uint32_t count)
+{
+    return (Tile *)((char *)tile + (size_t)count * cta->tile_bytes);
+}
+
+static inline Tile *cta_tile(const Cta *cta, uint32_t word)
+{
+    return tile_after(cta, cta->tiles, word);
+}
+
+static inline uint32_t enabled_lanes(const Op *op, Tile *tile, uint32_t mask)
+{
+    return (*tile_at(tile, op->guard) ^ op->guard_flip) & mask;
+}
+
+/* Why a run of instructions came to an end. */
+typedef enum Pause {
+    PAUSE_BUDGET,     /* The group is still on offer. */
+    PAUSE_GIVEN_BACK, /* The mechanism has had its outcome. */
+    PAUSE_POLLING,    /* It went round a loop that may be waiting for others. */
+    PAUSE_FOR_TURN,   /* See `awaits_turn`. */
+} Pause;
+
+/* The next path of the outcome that is being made. */
+static inline MargayPath *cta_add_path(Cta *cta, MargayFate fate, uint32_t pc)
+{
+    if (cta->paths.count == cta->paths.capacity)
+        cta->paths.items = arena_grow(&cta->arena, cta->paths.items, &cta->paths.capacity,
+                                      cta->paths.count, sizeof(MargayPath));
+    MargayPath *path = &cta->paths.items[cta->paths.count++];
+    path->fate = fate;
+    path->pc = pc;
+    return path;
+}
+
+/* For use when no group is on offer and threads are live: a last appeal to the mechanisms, and then
+ * a deadlock. */
+void cta_unstick(Cta *cta);
+
+#endif

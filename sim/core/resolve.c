@@ -1,0 +1,88 @@
+#include "sim/core/resolve.h"
+
+#include "sim/core/explain.h"
+
+#include <inttypes.h>
+
+typedef struct Attempt {
+    Cta *cta;
+    const Op *op;
+    Tile *tile;
+    uint32_t lane;
+    Space space;
+    uint64_t address;
+} Attempt;
+
+_Noreturn static void fail_access(const Attempt *access, const char *problem, const char *detail)
+{
+    uint32_t effects = access->op->source->form->effects & (READS_MEMORY | WRITES_MEMORY);
+    const char *verb = effects == READS_MEMORY    ? "load"
+                       : effects == WRITES_MEMORY ? "store"
+                                                  : "atomic";
+    fail_fault(access->cta, access->op, access->tile, access->lane,
+               "%s %u-byte %s at %s address 0x%" PRIx64 "%s", problem, access_bytes(access->op),
+               verb, space_spelling(access->space), access->address, detail);
+}
+
+static void check_bounds(const Attempt *access, uint64_t offset, uint64_t size)
+{
+    if (offset + access_bytes(access->op) > size)
+        fail_access(access, "out-of-bounds",
+                    arena_format(&access->cta->arena, ", where there are %" PRIu64 " bytes", size));
+}
+
+static uint8_t *resolve_global(const Attempt *access)
+{
+    const Memory *memory = access->cta->launch->program->image->memory;
+    const Allocation *allocation = allocation_for(access->cta, access->op, access->address);
+    if (access->address - allocation->address + access_bytes(access->op) <= allocation->size)
+        return memory_host(memory, access->address);
+    const Allocation *before = memory_before(memory, access->address);
+    if (!before || access->address - before->address > UINT32_MAX + before->size)
+        fail_access(access, "out-of-bounds", ", which is in no buffer");
+    fail_access(access, "out-of-bounds",
+                arena_format(&access->cta->arena,
+                             ", which is byte %" PRIu64 " of the %" PRIu64
+                             "-byte buffer at 0x%" PRIx64,
+                             access->address - before->address, before->size, before->address));
+}
+
+static void check_allowed(const Attempt *access)
+{
+    uint32_t effects = access->op->source->form->effects;
+    if (effects & WRITES_MEMORY && access->space >= SPACE_CONST)
+        fail_access(access, "forbidden", ", which is read-only");
+    if ((effects & UPDATES_MEMORY) == UPDATES_MEMORY && access->space == SPACE_LOCAL)
+        fail_access(access, "forbidden", ": atomics need global or shared memory");
+    if (access->address & (access_bytes(access->op) - 1))
+        fail_access(access, "misaligned", "");
+}
+
+Resolved resolve_lane(Cta *cta, const Op *op, Tile *tile, uint32_t lane)
+{
+    const Program *program = cta->launch->program;
+    SpaceAddress at = lane_space_address(op, tile, lane);
+    const Attempt access = {cta, op, tile, lane, at.space, at.address};
+    check_allowed(&access);
+
+    uint64_t address = access.address;
+    switch (access.space) {
+    case SPACE_SHARED:
+        check_bounds(&access, address, cta->launch->shared_bytes);
+        return (Resolved){cta->shared + address, 4, SPACE_SHARED};
+    case SPACE_LOCAL:
+        check_bounds(&access, address, tile->stack[0][lane]);
+        return (Resolved){(uint8_t *)&tile->local[address / 4][lane] + address % 4, ROW_BYTES,
+                          SPACE_LOCAL};
+    case SPACE_CONST:
+        check_bounds(&access, address, program->image->constant_bytes);
+        return (Resolved){
+            memory_host(program->image->memory, program->image->constant_bank + address), 4,
+            SPACE_CONST};
+    case SPACE_PARAM:
+        check_bounds(&access, address - KERNEL_PARAMETERS, program->parameter_bytes);
+        return (Resolved){cta->launch->parameters + (address - KERNEL_PARAMETERS), 4, SPACE_PARAM};
+    default:
+        return (Resolved){resolve_global(&access), 4, SPACE_GLOBAL};
+    }
+}

@@ -1,0 +1,65 @@
+/* From a guest address to the host's, one lane at a time, with every check. */
+#ifndef MARGAY_SIM_CORE_RESOLVE_H
+#define MARGAY_SIM_CORE_RESOLVE_H
+
+#include "sim/core/cta.h"
+
+typedef struct SpaceAddress {
+    Space space; /* Never generic. */
+    uint64_t address;
+} SpaceAddress;
+
+/* What a lane of a memory op names. */
+static inline SpaceAddress lane_space_address(const Op *op, Tile *tile, uint32_t lane)
+{
+    const uint32_t *row = tile_at(tile, op->a);
+    SpaceAddress at = {op->space, row[lane] + (uint32_t)op->offset};
+    if (op->space <= SPACE_GLOBAL) {
+        at.address = ((uint64_t)row[LANES + lane] << 32 | row[lane]) + (uint64_t)op->offset;
+        at.space = op->space == SPACE_GLOBAL ? SPACE_GLOBAL : space_of(at.address);
+        if (at.space != SPACE_GLOBAL)
+            at.address = (uint32_t)(at.address - window_of(at.space));
+    }
+    if (at.space == SPACE_PARAM && at.address < KERNEL_PARAMETERS)
+        at.space = SPACE_LOCAL;
+    return at;
+}
+
+/* The lanes of a memory op that go to global memory. */
+static inline uint32_t global_lanes(const Op *op, Tile *tile, uint32_t mask)
+{
+    if (op->space != SPACE_GENERIC)
+        return op->space == SPACE_GLOBAL ? mask : 0;
+    uint32_t global = 0;
+    FOR_EACH_LANE (lane, mask)
+        global |= (uint32_t)(lane_space_address(op, tile, lane).space == SPACE_GLOBAL) << lane;
+    return global;
+}
+
+typedef struct Resolved {
+    uint8_t *host;
+    uint32_t word_stride; /* Bytes from one word of the access to the next. */
+    Space space;
+} Resolved;
+
+static inline uint32_t access_bytes(const Op *op)
+{
+    return op->element_count * op->element_bytes;
+}
+
+/* An access that is out of bounds, misaligned or not allowed in its space is a fault. */
+Resolved resolve_lane(Cta *cta, const Op *op, Tile *tile, uint32_t lane);
+
+/* The allocation that holds the address, or one of size 0. Most ops keep to one, so it is
+ * remembered by op. */
+static inline const Allocation *allocation_for(Cta *cta, const Op *op, uint64_t address)
+{
+    Allocation *last = &cta->remembered[(uintptr_t)op / sizeof *op % REMEMBERED_ALLOCATIONS];
+    if (address - last->address >= last->size) {
+        const Allocation *found = memory_find(cta->launch->program->image->memory, address, 1);
+        *last = found ? *found : (Allocation){address, 0};
+    }
+    return last;
+}
+
+#endif

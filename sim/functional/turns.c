@@ -1,0 +1,88 @@
+#include "sim/functional/turns.h"
+
+#include "sim/core/explain.h"
+#include "sim/lanes/loops.h"
+
+#include <sys/param.h>
+
+enum {
+    TURN_ISSUES = 4096,
+    IDLE_PATIENCE = 16,      /* Polling rounds in a row in which no atomic changes anything. */
+    POLLING_PATIENCE = 4096, /* Polling rounds of any kind. */
+};
+
+void turns_start(Turns *turns, uint64_t block, struct Watch *watch)
+{
+    Cta *cta = turns->cta;
+    *turns = (Turns){.cta = cta, .issues_left = TURN_ISSUES, .updates = cta->updates};
+    cta->awaits_turn = cta->launch->program->order_matters;
+    cta_start(cta, block, watch);
+}
+
+void turns_allow_ordered(Turns *turns)
+{
+    turns->cta->awaits_turn = false;
+    turns->has_ordered = true;
+}
+
+/* Goes in steps that cannot pass the budget by more than one issue. */
+static Pause run_within_budget(Turns *turns, Scope *scope, uint64_t *budget)
+{
+    Cta *cta = turns->cta;
+    if (*budget == 0)
+        fail_stuck(cta->arena.trap, STUCK_OUT_OF_BUDGET, &cta, 1);
+    uint64_t allowed = MIN(turns->issues_left, MAX(*budget / scope->view.thread_count, 1));
+    uint64_t left = allowed, before = cta->counts.thread_instructions;
+    Pause pause = cta->launch->program->loops->run(scope, 0, &left);
+    turns->issues_left -= allowed - left;
+    *budget -= MIN(*budget, cta->counts.thread_instructions - before);
+    return pause;
+}
+
+/* The scope's other groups come first in its next turn. */
+static void rotate_groups(Scope *scope)
+{
+    Group first = scope->groups[0];
+    for (uint32_t i = 1; i < scope->view.offered; i++)
+        scope->groups[i - 1] = scope->groups[i];
+    scope->groups[scope->view.offered - 1] = first;
+}
+
+static Progress end_round(Turns *turns)
+{
+    bool polled = turns->polled && turns->has_ordered;
+    turns->idle_rounds =
+        polled && turns->updates == turns->cta->updates ? turns->idle_rounds + 1 : 0;
+    turns->polling_rounds += polled;
+    turns->updates = turns->cta->updates;
+    turns->scope = 0;
+    turns->polled = false;
+    if (turns->idle_rounds < IDLE_PATIENCE && turns->polling_rounds < POLLING_PATIENCE)
+        return PROGRESS_ROUND_OVER;
+    turns->idle_rounds = turns->polling_rounds = 0;
+    return PROGRESS_WAITING;
+}
+
+Progress turns_run_round(Turns *turns, uint64_t *budget)
+{
+    Cta *cta = turns->cta;
+    const LaneLoops *loops = cta->launch->program->loops;
+    if (atomic_load_explicit(cta->launch->interrupted, memory_order_relaxed))
+        fail_stuck(cta->arena.trap, STUCK_INTERRUPTED, &cta, 1);
+    for (; turns->scope < cta->scope_count; turns->scope++, turns->issues_left = TURN_ISSUES) {
+        Scope *scope = &cta->scopes[turns->scope];
+        while (scope->view.offered && turns->issues_left) {
+            Pause pause = *budget == UINT64_MAX ? loops->run(scope, 0, &turns->issues_left)
+                                                : run_within_budget(turns, scope, budget);
+            if (pause == PAUSE_FOR_TURN)
+                return PROGRESS_WANTS_ORDER;
+            if (pause == PAUSE_POLLING) {
+                turns->polled = true;
+                break;
+            }
+        }
+        if (scope->view.offered > 1)
+            rotate_groups(scope);
+    }
+    return cta->live_tiles ? end_round(turns) : PROGRESS_FINISHED;
+}

@@ -1,0 +1,53 @@
+/* Finds an instruction's handler, and wraps it for what any instruction may have. */
+#include "sim/core/watch.h"
+#include "sim/lanes/handler.h"
+#include "sim/lanes/loops.h"
+
+HANDLER(guarded)
+{
+    u32 enabled = enabled_lanes(op, tile, mask);
+    cta->skipped += lane_count(mask & ~enabled);
+    if (enabled)
+        op->unguarded(op, tile, enabled, cta);
+}
+
+/* The clock is the cycle, or in functional mode the block's count of issues. */
+HANDLER(clocked)
+{
+    u64 time =
+        cta->cycle ? *cta->cycle : cta->counts.warp_instructions - (u64)(cta->counted_to - op);
+    fill_lanes(tile_at(tile, op->a), (u32)time, mask);
+    fill_lanes(tile_at(tile, op->a) + LANES, (u32)(time >> 32), mask);
+    cta->watch->probing = false; /* A loop that waits for the clock is not stuck. */
+    op->unmodified(op, tile, mask, cta);
+}
+
+static bool reads_clock(const Instruction *instruction)
+{
+    if (instruction->operand_count != 2 || instruction->operands[1].kind != OPERAND_SPECIAL)
+        return false;
+    Special special = instruction->operands[1].special;
+    return special == SPECIAL_CLOCK || special == SPECIAL_CLOCK64;
+}
+
+static void bind(Op *op, const Instruction *instruction)
+{
+    static Handler *(*const families[])(Op *, const Instruction *) = {
+        VARIANT(integer_handler), VARIANT(bit_handler),    VARIANT(float_handler),
+        VARIANT(compare_handler), VARIANT(move_handler),   VARIANT(convert_handler),
+        VARIANT(access_handler),  VARIANT(atomic_handler),
+    };
+    for (size_t i = 0; i < LENGTH(families) && !op->run; i++)
+        op->run = families[i](op, instruction);
+    if (reads_clock(instruction)) {
+        op->unmodified = op->run;
+        op->run = clocked;
+    } else {
+        VARIANT(apply_float_modifiers)(op, instruction);
+    }
+    op->unguarded = op->run;
+    if (op->source->guard != NO_REGISTER)
+        op->run = guarded;
+}
+
+const LaneLoops VARIANT(lane_loops) = {bind, VARIANT(run_scope)};

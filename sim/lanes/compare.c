@@ -1,0 +1,192 @@
+/* Comparison and selection. Each comparison is one of a few, with operands swapped or the answer
+ * negated. */
+#include "sim/lanes/float.h"
+
+static u32 combine(const Instruction *instruction, u32 bits, u32 other)
+{
+    return instruction_has(instruction, MOD_AND)   ? bits & other
+           : instruction_has(instruction, MOD_OR)  ? bits | other
+           : instruction_has(instruction, MOD_XOR) ? bits ^ other
+                                                   : bits;
+}
+
+static void write_combined(const Op *op, Tile *tile, u32 bits, u32 mask)
+{
+    const Instruction *instruction = op->source;
+    u32 other = *tile_at(tile, op->c) ^ op->flip_c, result = combine(instruction, bits, other);
+    if (instruction->opcode == OP_SET) {
+        u32 truth = instruction->type == TYPE_F32 ? f32_bits(1) : UINT32_MAX;
+        fill_lanes(tile_at(tile, op->d), 0, mask);
+        fill_lanes(tile_at(tile, op->d), truth, mask & result);
+        return;
+    }
+    write_predicate(tile_at(tile, op->d), result, mask);
+    if (op->second_result)
+        write_predicate(tile_at(tile, op->second_result), combine(instruction, ~bits, other), mask);
+}
+
+ALWAYS_INLINE void write_comparison(const Op *op, Tile *tile, const u32 *answers, u32 mask)
+{
+    u32 bits = row_signs(answers) ^ op->flip_result;
+    if (UNLIKELY(op->combines))
+        write_combined(op, tile, bits, mask);
+    else
+        write_predicate(tile_at(tile, op->d), bits, mask);
+}
+
+#define COMPARISON_OF(name, T, condition)                \
+    HANDLER(name)                                        \
+    {                                                    \
+        COMPUTE_LANES(s32, T, T, u32, -(s32)(condition)) \
+        write_comparison(op, tile, result, mask);        \
+    }
+#define HIGH(T, rows) get_##T((rows) + LANES, lane)
+#define LESS_BY_HALVES(T) \
+    ((HIGH(T, a_rows) < HIGH(T, b_rows)) | ((HIGH(T, a_rows) == HIGH(T, b_rows)) & (a < b)))
+
+COMPARISON_OF(equal_16, u16, a == b)
+COMPARISON_OF(equal_32, u32, a == b)
+COMPARISON_OF(equal_64, u32, (a == b) & (HIGH(u32, a_rows) == HIGH(u32, b_rows)))
+COMPARISON_OF(less_u16, u16, a < b)
+COMPARISON_OF(less_s16, s16, a < b)
+COMPARISON_OF(less_u32, u32, a < b)
+COMPARISON_OF(less_s32, s32, a < b)
+COMPARISON_OF(less_u64, u32, LESS_BY_HALVES(u32))
+COMPARISON_OF(less_s64, u32, LESS_BY_HALVES(s32))
+
+#define STAMP_FLOAT(T)                                 \
+    COMPARISON_OF(equal_##T, T, a == b)                \
+    COMPARISON_OF(less_##T, T, a < b)                  \
+    COMPARISON_OF(at_most_##T, T, a <= b)              \
+    COMPARISON_OF(unequal_##T, T, (a < b) | (a > b))   \
+    COMPARISON_OF(unordered_##T, T, isunordered(a, b)) \
+    COMPARISON_OF(test_##T, T, passes_test(op->source, fpclassify(a)))
+
+/* Zero counts as normal, as the ISA says. */
+static bool passes_test(const Instruction *instruction, int class)
+{
+    switch (class) {
+    case FP_NAN:
+        return instruction_has(instruction, MOD_NOTANUMBER);
+    case FP_INFINITE:
+        return instruction_has(instruction, MOD_INFINITE) ||
+               instruction_has(instruction, MOD_NUMBER);
+    default:
+        return instruction_has(instruction, class == FP_SUBNORMAL ? MOD_SUBNORMAL : MOD_NORMAL) ||
+               instruction_has(instruction, MOD_FINITE) || instruction_has(instruction, MOD_NUMBER);
+    }
+}
+
+STAMP_FLOAT(f32)
+STAMP_FLOAT(f64)
+
+typedef enum Test { EQUAL, LESS, AT_MOST, UNEQUAL, UNORDERED } Test;
+
+typedef struct Reduction {
+    Modifier comparison;
+    Test test;
+    bool swapped, negated;
+} Reduction;
+
+static const Reduction integer_comparisons[] = {
+    {MOD_EQ, EQUAL, false, false}, {MOD_NE, EQUAL, false, true}, {MOD_LT, LESS, false, false},
+    {MOD_LO, LESS, false, false},  {MOD_GT, LESS, true, false},  {MOD_HI, LESS, true, false},
+    {MOD_GE, LESS, false, true},   {MOD_HS, LESS, false, true},  {MOD_LE, LESS, true, true},
+    {MOD_LS, LESS, true, true},
+};
+
+static const Reduction float_comparisons[] = {
+    {MOD_EQ, EQUAL, false, false},      {MOD_NEU, EQUAL, false, true},
+    {MOD_NE, UNEQUAL, false, false},    {MOD_EQU, UNEQUAL, false, true},
+    {MOD_LT, LESS, false, false},       {MOD_GEU, LESS, false, true},
+    {MOD_GT, LESS, true, false},        {MOD_LEU, LESS, true, true},
+    {MOD_LE, AT_MOST, false, false},    {MOD_GTU, AT_MOST, false, true},
+    {MOD_GE, AT_MOST, true, false},     {MOD_LTU, AT_MOST, true, true},
+    {MOD_NAN, UNORDERED, false, false}, {MOD_NUM, UNORDERED, false, true},
+};
+
+static Handler *comparison(Op *op, const Instruction *instruction, Type type)
+{
+    static Handler *const float_tests[][2] = {
+        [EQUAL] = {equal_f32, equal_f64},
+        [LESS] = {less_f32, less_f64},
+        [AT_MOST] = {at_most_f32, at_most_f64},
+        [UNEQUAL] = {unequal_f32, unequal_f64},
+        [UNORDERED] = {unordered_f32, unordered_f64},
+    };
+    const Reduction *reduction = type_is_float(type) ? float_comparisons : integer_comparisons;
+    while (!instruction_has(instruction, reduction->comparison))
+        reduction++;
+    if (reduction->swapped) {
+        u32 a = op->a;
+        op->a = op->b;
+        op->b = a;
+    }
+    op->flip_result = reduction->negated ? ALL_LANES : 0;
+    op->combines = instruction->opcode == OP_SET || op->second_result || op->c;
+    if (type_is_float(type))
+        return float_tests[reduction->test][type == TYPE_F64];
+    if (reduction->test == LESS)
+        return BY_INTEGER_TYPE(type, less);
+    return type_bytes(type) == 2 ? equal_16 : by_size(type, equal_32, equal_64);
+}
+
+ALWAYS_INLINE void select_rows(const Op *op, Tile *tile, u32 first, u32 rows, u32 mask)
+{
+    for (u32 row = 0; row < rows; row++) {
+        const u32 *a = tile_at(tile, op->a) + row * LANES, *b = tile_at(tile, op->b) + row * LANES;
+        Row result;
+        FOR_EACH_VECTOR (at)
+            vector_store(result + at,
+                         vector_select(first, at, vector_load(a + at), vector_load(b + at)));
+        write_row(tile_at(tile, op->d) + row * LANES, result, mask);
+    }
+}
+
+HANDLER(selp_32)
+{
+    select_rows(op, tile, *tile_at(tile, op->c) ^ op->flip_c, 1, mask);
+}
+
+HANDLER(selp_64)
+{
+    select_rows(op, tile, *tile_at(tile, op->c) ^ op->flip_c, 2, mask);
+}
+
+#define STAMP_SLCT(T)                                                                              \
+    HANDLER(slct_##T)                                                                              \
+    {                                                                                              \
+        COMPUTE_LANES(s32, u32, u32, T, -(s32)(c >= 0))                                            \
+        select_rows(op, tile, row_signs(result), type_bytes(op->source->type) == 8 ? 2 : 1, mask); \
+    }
+STAMP_SLCT(s32)
+STAMP_SLCT(f32)
+
+HANDLER(isspacep)
+{
+    Space space = instruction_space(op->source);
+    u32 bits = 0;
+    FOR_EACH_LANE (lane, mask)
+        bits |= (u32)(space_of(get_u64(tile_at(tile, op->a), lane)) == space) << lane;
+    write_predicate(tile_at(tile, op->d), bits, mask);
+}
+
+Handler *VARIANT(compare_handler)(Op *op, const Instruction *instruction)
+{
+    switch (instruction->opcode) {
+    case OP_SETP:
+        return comparison(op, instruction, instruction->type);
+    case OP_SET:
+        return comparison(op, instruction, instruction->second_type);
+    case OP_TESTP:
+        return by_size(instruction->type, test_f32, test_f64);
+    case OP_SELP:
+        return by_size(instruction->type, selp_32, selp_64);
+    case OP_SLCT:
+        return instruction->second_type == TYPE_F32 ? slct_f32 : slct_s32;
+    case OP_ISSPACEP:
+        return isspacep;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,114 @@
+/* Floating-point arithmetic, rounded as the host is set: see float_modifiers.c. */
+#include "sim/lanes/float.h"
+
+#include <float.h>
+
+#define STAMP_1(name, single, double_)             \
+    LANEWISE(name##_f32, f32, settled_f32(single)) \
+    LANEWISE(name##_f64, f64, settled_f64(double_, a, 0, 0))
+#define STAMP_2(name, operator)                          \
+    LANEWISE(name##_f32, f32, settled_f32(a operator b)) \
+    LANEWISE(name##_f64, f64, settled_f64(a operator b, a, b, 0))
+#define BY_FLOAT_TYPE(name) by_size(type, name##_f32, name##_f64)
+
+STAMP_2(add, +)
+STAMP_2(sub, -)
+STAMP_2(mul, *)
+STAMP_2(div, /)
+STAMP_1(rcp, 1 / a, 1 / a)
+STAMP_1(sqrt, sqrtf(a), sqrt(a))
+STAMP_1(rsqrt, (f32)(1 / sqrt((f64)a)), 1 / sqrt(a))
+LANEWISE(fma_f32, f32, settled_f32(fmaf(a, b, c)))
+LANEWISE(fma_f64, f64, settled_f64(fma(a, b, c), a, b, c))
+
+/* The approximate forms are given correctly rounded results, which lie within their error bounds,
+ * except where PTX says what they lose. */
+LANEWISE(div_approximate, f32, settled_f32(fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b))
+
+#define STAMP_FUNCTION(name, function)                                                     \
+    HANDLER(name)                                                                          \
+    {                                                                                      \
+        FOR_EACH_LANE (lane, mask)                                                         \
+            put_f32(tile_at(tile, op->d), lane,                                            \
+                    settled_f32((f32)function((f64)get_f32(tile_at(tile, op->a), lane)))); \
+    }
+STAMP_FUNCTION(sin_f32, sin)
+STAMP_FUNCTION(cos_f32, cos)
+STAMP_FUNCTION(ex2_f32, exp2)
+STAMP_FUNCTION(lg2_f32, log2)
+
+/* The .approx.ftz.f64 forms work on the high word alone. */
+ALWAYS_INLINE f64 coarse(f64 value)
+{
+    u64 kept = fabs(value) < DBL_MIN ? UINT64_C(1) << 63 : UINT64_MAX << 32;
+    return as_f64(isunordered(value, value) ? (u64)INT32_MAX << 32 : f64_bits(value) & kept);
+}
+
+LANEWISE(rcp_coarse, f64, coarse(1 / coarse(a)))
+LANEWISE(rsqrt_coarse, f64, coarse(1 / sqrt(coarse(a))))
+
+LANEWISE(abs_f32, u32, a & ~SIGN_32)
+LANEWISE(neg_f32, u32, a ^ SIGN_32)
+LANEWISE(copysign_f32, u32, (a & SIGN_32) | (b & ~SIGN_32))
+HALFWISE(abs_f64, a, a_high & ~SIGN_32)
+HALFWISE(neg_f64, a, a_high ^ SIGN_32)
+HALFWISE(copysign_f64, b, (a_high & SIGN_32) | (b_high & ~SIGN_32))
+
+/* A NaN loses to a number, and -0 is less than +0: `tie` combines the bits of equal values. */
+#define EXTREME(T, beats, tie) \
+    (a == b ? as_##T(T##_bits(a) tie T##_bits(b)) : a beats b || isunordered(b, b) ? a : b)
+#define STAMP_EXTREME(name, beats, tie)                                                        \
+    LANEWISE(name##_f32, f32, settled_f32(EXTREME(f32, beats, tie)))                           \
+    LANEWISE(name##_nan, f32, settled_f32(isunordered(a, b) ? NAN : EXTREME(f32, beats, tie))) \
+    LANEWISE(name##_f64, f64, settled_f64(EXTREME(f64, beats, tie), a, b, 0))
+STAMP_EXTREME(min, <, |)
+STAMP_EXTREME(max, >, &)
+
+Handler *VARIANT(float_handler)(Op *op, const Instruction *instruction)
+{
+    (void)op;
+    Type type = instruction->type;
+    bool keeps_nan = instruction_has(instruction, MOD_KEEP_NAN);
+    bool is_coarse = type == TYPE_F64 && instruction_has(instruction, MOD_FTZ);
+    if (!type_is_float(type))
+        return NULL;
+    switch (instruction->opcode) {
+    case OP_ADD:
+        return BY_FLOAT_TYPE(add);
+    case OP_SUB:
+        return BY_FLOAT_TYPE(sub);
+    case OP_MUL:
+        return BY_FLOAT_TYPE(mul);
+    case OP_MAD:
+    case OP_FMA:
+        return BY_FLOAT_TYPE(fma);
+    case OP_DIV:
+        return instruction_has(instruction, MOD_APPROX) ? div_approximate : BY_FLOAT_TYPE(div);
+    case OP_RCP:
+        return is_coarse ? rcp_coarse : BY_FLOAT_TYPE(rcp);
+    case OP_SQRT:
+        return BY_FLOAT_TYPE(sqrt);
+    case OP_RSQRT:
+        return is_coarse ? rsqrt_coarse : BY_FLOAT_TYPE(rsqrt);
+    case OP_SIN:
+        return sin_f32;
+    case OP_COS:
+        return cos_f32;
+    case OP_EX2:
+        return ex2_f32;
+    case OP_LG2:
+        return lg2_f32;
+    case OP_ABS:
+        return BY_FLOAT_TYPE(abs);
+    case OP_NEG:
+        return BY_FLOAT_TYPE(neg);
+    case OP_COPYSIGN:
+        return BY_FLOAT_TYPE(copysign);
+    case OP_MIN:
+        return keeps_nan ? min_nan : BY_FLOAT_TYPE(min);
+    case OP_MAX:
+        return keeps_nan ? max_nan : BY_FLOAT_TYPE(max);
+    default:
+        return NULL;
+    }
+}

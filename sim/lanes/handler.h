@@ -1,0 +1,160 @@
+/* How handlers are written. Most are one scalar expression in a, b and c, which LANEWISE stamps
+ * into a loop over all 32 lanes for the compiler to vectorise. Idle lanes hold anything, so no
+ * expression may be undefined for any input. */
+#ifndef MARGAY_SIM_LANES_HANDLER_H
+#define MARGAY_SIM_LANES_HANDLER_H
+
+#include "sim/core/cta.h"
+#include "sim/lanes/vector.h"
+
+/* Each returns the handler for an instruction of its family, or NULL, and may adjust the op. */
+Handler *VARIANT(integer_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(bit_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(float_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(compare_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(move_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(convert_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(access_handler)(Op *op, const Instruction *instruction);
+Handler *VARIANT(atomic_handler)(Op *op, const Instruction *instruction);
+
+/* Wraps `run` for .ftz, .sat and rounding, if the instruction has any. */
+void VARIANT(apply_float_modifiers)(Op *op, const Instruction *instruction);
+
+Pause VARIANT(run_scope)(Scope *scope, uint32_t group, uint64_t *budget);
+
+/* PTX's names, so that they can be pasted into those of handlers. */
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t s8;
+typedef int16_t s16;
+typedef int32_t s32;
+typedef int64_t s64;
+typedef float f32;
+typedef double f64;
+__extension__ typedef unsigned __int128 u128;
+__extension__ typedef __int128 s128;
+
+#define UNUSED __attribute__((unused))
+
+#define BIT_CAST(name, To, From)       \
+    ALWAYS_INLINE To name(From from)   \
+    {                                  \
+        To to;                         \
+        memcpy(&to, &from, sizeof to); \
+        return to;                     \
+    }
+BIT_CAST(as_f32, f32, u32)
+BIT_CAST(as_f64, f64, u64)
+BIT_CAST(f32_bits, u32, f32)
+BIT_CAST(f64_bits, u64, f64)
+
+ALWAYS_INLINE u64 pair_at(const u32 *rows, u32 lane)
+{
+    return (u64)rows[LANES + lane] << 32 | rows[lane];
+}
+
+/* get_T reads a lane of a register, and put_T writes one, extended to fill its rows. */
+#define LANE_TYPE(T, read, store)                            \
+    ALWAYS_INLINE T get_##T(const u32 *rows, u32 lane)       \
+    {                                                        \
+        return read;                                         \
+    }                                                        \
+    ALWAYS_INLINE void put_##T(u32 *rows, u32 lane, T value) \
+    {                                                        \
+        rows[lane] = (u32)(store);                           \
+        if (sizeof(T) == 8)                                  \
+            rows[LANES + lane] = (u32)((u64)(store) >> 32);  \
+    }
+// NOLINTBEGIN(bugprone-signed-char-misuse): the sign is meant to be extended.
+LANE_TYPE(u8, (u8)rows[lane], value)
+LANE_TYPE(s8, (s8)rows[lane], value)
+// NOLINTEND(bugprone-signed-char-misuse)
+LANE_TYPE(u16, (u16)rows[lane], value)
+LANE_TYPE(s16, (s16)rows[lane], value)
+LANE_TYPE(u32, rows[lane], value)
+LANE_TYPE(s32, (s32)rows[lane], value)
+LANE_TYPE(u64, pair_at(rows, lane), value)
+LANE_TYPE(s64, (s64)pair_at(rows, lane), value)
+LANE_TYPE(f32, as_f32(rows[lane]), f32_bits(value))
+LANE_TYPE(f64, as_f64(pair_at(rows, lane)), f64_bits(value))
+
+ALWAYS_INLINE void write_result(Tile *tile, u32 place, const u32 *rows, size_t bytes, u32 mask)
+{
+    u32 *to = tile_at(tile, place);
+    write_row(to, rows, mask);
+    if (bytes == 8)
+        write_row(to + LANES, rows + LANES, mask);
+}
+
+/* Extends a result that is in the low row of a 64-bit register. */
+ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
+{
+    u32 *low = tile_at(tile, place), sign = is_signed ? UINT32_MAX : 0;
+    Row high;
+    FOR_ALL_LANES (lane)
+        high[lane] = (u32)((s32)low[lane] >> 31) & sign;
+    write_row(low + LANES, high, mask);
+}
+
+#define HANDLER(name) \
+    static void name(const Op *op UNUSED, Tile *tile UNUSED, u32 mask UNUSED, Cta *cta UNUSED)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types.
+
+/* Fills `result` for every lane. */
+#define COMPUTE_LANES(Result, A, B, C, expression)                            \
+    _Alignas(Vector) u32 result[sizeof(Result) == 8 ? 2 * LANES : LANES];     \
+    const u32 *a_rows = tile_at(tile, op->a), *b_rows = tile_at(tile, op->b), \
+              *c_rows = tile_at(tile, op->c);                                 \
+    FOR_ALL_LANES (lane) {                                                    \
+        UNUSED A a = get_##A(a_rows, lane);                                   \
+        UNUSED B b = get_##B(b_rows, lane);                                   \
+        UNUSED C c = get_##C(c_rows, lane);                                   \
+        put_##Result(result, lane, (Result)(expression));                     \
+    }
+
+#define LANEWISE_MIXED(name, Result, A, B, C, expression)        \
+    HANDLER(name)                                                \
+    {                                                            \
+        COMPUTE_LANES(Result, A, B, C, expression)               \
+        write_result(tile, op->d, result, sizeof(Result), mask); \
+    }
+
+#define LANEWISE(name, T, expression) LANEWISE_MIXED(name, T, T, T, T, expression)
+
+/* 64-bit work that is quicker on the 32-bit halves: a, b and c with a_high, b_high and c_high. The
+ * second expression can use the first's value, `low`. */
+#define HALFWISE(name, low_expression, high_expression)                              \
+    HANDLER(name)                                                                    \
+    {                                                                                \
+        _Alignas(Vector) u32 result[2 * LANES];                                      \
+        const u32 *a_rows = tile_at(tile, op->a), *b_rows = tile_at(tile, op->b),    \
+                  *c_rows = tile_at(tile, op->c);                                    \
+        FOR_ALL_LANES (lane) {                                                       \
+            UNUSED u32 a = a_rows[lane], b = b_rows[lane], c = c_rows[lane];         \
+            UNUSED u32 a_high = a_rows[LANES + lane], b_high = b_rows[LANES + lane], \
+                       c_high = c_rows[LANES + lane];                                \
+            u32 low = result[lane] = (low_expression);                               \
+            (void)low;                                                               \
+            result[LANES + lane] = (high_expression);                                \
+        }                                                                            \
+        write_result(tile, op->d, result, 8, mask);                                  \
+    }
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Picks by size, where the sign makes no difference and 16-bit work is the low half of 32-bit. */
+static inline Handler *by_size(Type type, Handler *word, Handler *pair)
+{
+    return type_bytes(type) == 8 ? pair : word;
+}
+
+/* Picks among NAME_u16 to NAME_s64. Untyped bits count as unsigned. */
+#define BY_INTEGER_TYPE(type, name)           \
+    ((Handler *const[2][3]){                  \
+        {name##_u16, name##_u32, name##_u64}, \
+        {name##_s16, name##_s32, name##_s64}}[type_is_signed(type)][type_bytes(type) / 4])
+
+#endif

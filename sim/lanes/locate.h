@@ -1,0 +1,161 @@
+/* Finds and checks the addresses of all lanes at once, for the usual case in which they are good
+ * and lie in one buffer. Any other case goes lane by lane through resolve_lane(). */
+#ifndef MARGAY_SIM_LANES_LOCATE_H
+#define MARGAY_SIM_LANES_LOCATE_H
+
+#include "sim/core/resolve.h"
+#include "sim/lanes/handler.h"
+
+#include <sys/param.h>
+
+typedef enum Pattern {
+    PATTERN_NONE,       /* Not the usual case. */
+    PATTERN_UNIFORM,    /* Every lane is at `base`. */
+    PATTERN_CONTIGUOUS, /* Lane i is at `base` + 4 i. */
+    PATTERN_SCATTERED,  /* Lane i is at `base` + offsets[i]; an idle lane at some good address. */
+} Pattern;
+
+typedef struct Located {
+    u8 *base;
+    u32 word_stride;
+    _Alignas(Vector) Row offsets;
+} Located;
+
+typedef struct Size {
+    u32 bytes;
+    bool whole_words; /* Its elements are. Others are never called contiguous. */
+} Size;
+
+/* A stretch of memory, and the lanes' offsets into it: their low words less `origin`. */
+typedef struct Region {
+    u8 *host;
+    u32 size, origin;
+} Region;
+
+ALWAYS_INLINE bool same_high_words(const u32 *low, u32 wanted, u32 mask)
+{
+    Vector differences = {0};
+    FOR_EACH_VECTOR (at)
+        differences |= vector_select(mask, at, vector_load(low + LANES + at) ^ wanted, (Vector){0});
+    return !vector_any(differences);
+}
+
+ALWAYS_INLINE Pattern locate_flat(Located *located, Region region, const u32 *low, Size size,
+                                  u32 mask)
+{
+    u32 bytes = size.bytes;
+    u32 first = first_lane(mask), leader = low[first], offset = leader - region.origin;
+    u32 last_good = region.size - bytes;
+    if (UNLIKELY(region.size < bytes || offset > last_good || offset & (bytes - 1)))
+        return PATTERN_NONE;
+    located->word_stride = 4;
+
+    Vector spread = {0}, gaps = {0};
+    FOR_EACH_VECTOR (at) {
+        Vector distance = vector_load(low + at) - leader, active = vector_active(mask, at);
+        spread |= distance & active;
+        gaps |= (distance - 4 * (lane_numbers(at) - first)) & active;
+    }
+    if (!vector_any(spread)) {
+        located->base = region.host + offset;
+        return PATTERN_UNIFORM;
+    }
+    if (bytes == 4 && size.whole_words && !vector_any(gaps)) {
+        located->base = region.host + offset - 4 * first;
+        u32 last = 31 - (u32)__builtin_clz(mask);
+        return offset + 4 * (last - first) <= last_good ? PATTERN_CONTIGUOUS : PATTERN_NONE;
+    }
+
+    Vector bad = spread & (bytes - 1);
+    FOR_EACH_VECTOR (at) {
+        Vector offsets =
+            vector_select(mask, at, vector_load(low + at) - region.origin, vector_of(offset));
+        /* Sizes are below 2^31, so a sign in either term shows an offset that is too large. */
+        bad |= (offsets | (last_good - offsets)) >> 31;
+        vector_store(located->offsets + at, offsets);
+    }
+    located->base = region.host;
+    return vector_any(bad) ? PATTERN_NONE : PATTERN_SCATTERED;
+}
+
+ALWAYS_INLINE Pattern locate_local(Located *located, Tile *tile, const u32 *low, u32 origin,
+                                   Size size, u32 mask)
+{
+    u32 bytes = size.bytes, leader = low[first_lane(mask)] - origin;
+    Vector spread = {0}, bad = {0};
+    FOR_EACH_VECTOR (at) {
+        Vector address = vector_select(mask, at, vector_load(low + at) - origin, vector_of(leader));
+        Vector room = vector_load(tile->stack[0] + at) - bytes - address;
+        spread |= address ^ leader;
+        bad |=
+            vector_select(mask, at, (address | room) >> 31, (Vector){0}) | (address & (bytes - 1));
+        vector_store(located->offsets + at,
+                     (address >> 2) * ROW_BYTES + 4 * lane_numbers(at) + (address & 3));
+    }
+    if (UNLIKELY(vector_any(bad)))
+        return PATTERN_NONE;
+    located->word_stride = ROW_BYTES;
+    located->base = (u8 *)tile->local;
+    if (!size.whole_words || vector_any(spread))
+        return PATTERN_SCATTERED;
+    located->base = (u8 *)tile->local[leader / 4];
+    return PATTERN_CONTIGUOUS;
+}
+
+/* Offsets have 31 bits and need lanes with the same high word, so a large buffer is taken a
+ * piece at a time. */
+ALWAYS_INLINE Pattern locate_global(Located *located, const Op *op, const u32 *low, Size size,
+                                    u32 mask, Cta *cta)
+{
+    const u64 piece = UINT64_C(1) << 30;
+    u64 address = pair_at(low, first_lane(mask)) + (u64)op->offset;
+    const Allocation *allocation = allocation_for(cta, op, address);
+    u64 start = MAX(allocation->address, address & -piece);
+    u64 length = MIN(allocation->address + allocation->size - start, piece);
+    u64 origin = start - (u64)op->offset;
+    length = MIN(length, (UINT64_C(1) << 32) - (u32)origin);
+    if (UNLIKELY(!same_high_words(low, (u32)(origin >> 32), mask)))
+        return PATTERN_NONE;
+    u8 *host = (u8 *)start; // NOLINT(performance-no-int-to-ptr): guest addresses are the host's.
+    return locate_flat(located, (Region){host, (u32)length, (u32)origin}, low, size, mask);
+}
+
+ALWAYS_INLINE Pattern locate(Located *located, const Op *op, Space space, Tile *tile, Size size,
+                             u32 mask, Cta *cta)
+{
+    const u32 *low = tile_at(tile, op->a);
+    u32 origin = -(u32)op->offset;
+    if (space == SPACE_GENERIC) {
+        space = space_of(pair_at(low, first_lane(mask)) + (u64)op->offset);
+        u64 window = window_of(space) - (u64)op->offset;
+        origin = (u32)window;
+        if (space != SPACE_GLOBAL && (space >= SPACE_CONST || origin > INT32_MAX ||
+                                      !same_high_words(low, (u32)(window >> 32), mask)))
+            return PATTERN_NONE;
+    }
+    const Launch *launch = cta->launch;
+    const Image *image = launch->program->image;
+    Region region = {cta->shared, launch->shared_bytes, origin};
+    if (space == SPACE_GLOBAL)
+        return locate_global(located, op, low, size, mask, cta);
+    if (space == SPACE_LOCAL)
+        return locate_local(located, tile, low, origin, size, mask);
+    if (space == SPACE_PARAM)
+        region = (Region){launch->parameters, launch->program->parameter_bytes,
+                          origin + KERNEL_PARAMETERS};
+    if (space == SPACE_CONST && !image->constant_bytes)
+        return PATTERN_NONE;
+    if (space == SPACE_CONST)
+        region = (Region){memory_host(image->memory, image->constant_bank),
+                          (u32)image->constant_bytes, origin};
+    return locate_flat(located, region, low, size, mask);
+}
+
+ALWAYS_INLINE u8 *lane_pointer(const Located *located, Pattern pattern, u32 lane)
+{
+    return located->base + (pattern == PATTERN_UNIFORM      ? 0
+                            : pattern == PATTERN_CONTIGUOUS ? 4 * lane
+                                                            : located->offsets[lane]);
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* The code that loops over lanes. This folder is compiled twice on x86-64, portably and for AVX2,
+ * from the same source, and both give the same bits. */
+#ifndef MARGAY_SIM_LANES_LOOPS_H
+#define MARGAY_SIM_LANES_LOOPS_H
+
+#include "sim/core/cta.h"
+
+typedef struct LaneLoops {
+    /* Sets the handler of an op whose operands are in place. */
+    void (*bind)(Op *op, const Instruction *instruction);
+    /* Runs the scope's group at this index, then those that take its place, until there is none or
+     * another reason to pause. Takes the issues from `*budget`, which is at least 1. */
+    Pause (*run)(Scope *scope, uint32_t group, uint64_t *budget);
+} LaneLoops;
+
+extern const LaneLoops lane_loops_portable, lane_loops_avx2;
+
+static inline const LaneLoops *lane_loops_choose(bool portable)
+{
+#ifdef __x86_64__
+    if (!portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2"))
+        return &lane_loops_avx2;
+#endif
+    (void)portable;
+    return &lane_loops_portable;
+}
+
+#endif

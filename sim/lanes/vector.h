@@ -1,0 +1,166 @@
+/* The few operations on whole rows that a compiler does not find by itself. Nothing else in this
+ * folder depends on the host's instruction set. */
+#ifndef MARGAY_SIM_LANES_VECTOR_H
+#define MARGAY_SIM_LANES_VECTOR_H
+
+#include "sim/program/tile.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#ifdef LANES_AVX2
+#include <immintrin.h>
+#define VARIANT(name) name##_avx2
+enum { WIDTH = 8 };
+#else
+#define VARIANT(name) name##_portable
+enum { WIDTH = 4 };
+#endif
+
+typedef uint32_t Vector __attribute__((vector_size(4 * WIDTH)));
+typedef int32_t SignedVector __attribute__((vector_size(4 * WIDTH)));
+
+/* `at` is the first lane of each vector of a row. */
+#define FOR_EACH_VECTOR(at)                                                                       \
+    _Pragma("GCC unroll 8") for (uint32_t at = 0; at < LANES; at += WIDTH) /* NOLINT: declares it \
+                                                                            */
+
+ALWAYS_INLINE Vector vector_load(const void *from)
+{
+    Vector vector;
+    memcpy(&vector, from, sizeof vector);
+    return vector;
+}
+
+ALWAYS_INLINE void vector_store(void *to, Vector vector)
+{
+    memcpy(to, &vector, sizeof vector);
+}
+
+ALWAYS_INLINE Vector vector_of(uint32_t value)
+{
+    return (Vector){0} + value;
+}
+
+ALWAYS_INLINE Vector lane_numbers(uint32_t at)
+{
+    static const uint32_t first[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vector_load(first) + at;
+}
+
+/* All ones in the lanes that the mask has. */
+ALWAYS_INLINE Vector vector_active(uint32_t mask, uint32_t at)
+{
+    Vector bits = vector_of(1) << lane_numbers(at);
+    return (Vector)((vector_of(mask) & bits) == bits);
+}
+
+#ifdef LANES_AVX2
+
+/* The lane's bit of the mask, as its sign. */
+ALWAYS_INLINE __m256 signs_from(uint32_t mask, uint32_t at)
+{
+    return (__m256)(vector_of(mask) << (31 - lane_numbers(at)));
+}
+
+ALWAYS_INLINE Vector vector_select(uint32_t mask, uint32_t at, Vector set, Vector clear)
+{
+    return (Vector)_mm256_blendv_ps((__m256)clear, (__m256)set, signs_from(mask, at));
+}
+
+ALWAYS_INLINE uint32_t vector_signs(Vector vector)
+{
+    return (uint32_t)_mm256_movemask_ps((__m256)vector);
+}
+
+ALWAYS_INLINE bool vector_any(Vector vector)
+{
+    return !_mm256_testz_si256((__m256i)vector, (__m256i)vector);
+}
+
+/* Touches no memory for the other lanes. */
+ALWAYS_INLINE Vector vector_load_active(const uint8_t *row, uint32_t mask, uint32_t at)
+{
+    return (Vector)_mm256_maskload_epi32((const int *)row + at, (__m256i)signs_from(mask, at));
+}
+
+#else
+
+ALWAYS_INLINE Vector vector_select(uint32_t mask, uint32_t at, Vector set, Vector clear)
+{
+    Vector active = vector_active(mask, at);
+    return (set & active) | (clear & ~active);
+}
+
+ALWAYS_INLINE uint32_t vector_signs(Vector vector)
+{
+    return vector[0] >> 31 | vector[1] >> 31 << 1 | vector[2] >> 31 << 2 | vector[3] >> 31 << 3;
+}
+
+ALWAYS_INLINE bool vector_any(Vector vector)
+{
+    return vector[0] | vector[1] | vector[2] | vector[3];
+}
+
+ALWAYS_INLINE Vector vector_load_active(const uint8_t *row, uint32_t mask, uint32_t at)
+{
+    uint32_t words[WIDTH] = {0};
+    FOR_EACH_LANE (lane, mask >> at & ((1u << WIDTH) - 1))
+        memcpy(&words[lane], row + 4 * (at + lane), 4);
+    return vector_load(words);
+}
+
+#endif
+
+ALWAYS_INLINE uint32_t word_at(const uint8_t *address)
+{
+    uint32_t word;
+    memcpy(&word, address, sizeof word);
+    return word;
+}
+
+/* By single loads, which beat the gather instruction on AMD hosts and on patched Intel ones. */
+ALWAYS_INLINE Vector vector_gather(const uint8_t *base, const uint32_t *offsets)
+{
+    Vector words = {0};
+    _Pragma("GCC unroll 8") for (uint32_t lane = 0; lane < WIDTH; lane++) words[lane] =
+        word_at(base + offsets[lane]);
+    return words;
+}
+
+ALWAYS_INLINE void write_row(uint32_t *to, const uint32_t *from, uint32_t mask)
+{
+    if (mask == ALL_LANES) {
+        FOR_EACH_VECTOR (at)
+            vector_store(to + at, vector_load(from + at));
+    } else {
+        FOR_EACH_VECTOR (at)
+            vector_store(to + at,
+                         vector_select(mask, at, vector_load(from + at), vector_load(to + at)));
+    }
+}
+
+ALWAYS_INLINE void fill_lanes(uint32_t *to, uint32_t value, uint32_t mask)
+{
+    FOR_EACH_VECTOR (at)
+        vector_store(to + at, vector_select(mask, at, vector_of(value), vector_load(to + at)));
+}
+
+ALWAYS_INLINE uint32_t row_signs(const uint32_t *row)
+{
+    uint32_t bits = 0;
+    FOR_EACH_VECTOR (at)
+        bits |= vector_signs(vector_load(row + at)) << at;
+    return bits;
+}
+
+ALWAYS_INLINE void write_predicate(uint32_t *predicate, uint32_t bits, uint32_t mask)
+{
+    *predicate = (*predicate & ~mask) | (bits & mask);
+}
+
+#endif

@@ -1,0 +1,131 @@
+#include "sim/launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { REGISTER_GRANULE = 4 };
+
+#define REFUSE(launch, ...) \
+    refuse_at((launch)->program->image->module, kernel_of(launch)->place, __VA_ARGS__)
+
+static const Function *kernel_of(const Launch *launch)
+{
+    return launch->program->kernel->function;
+}
+
+static uint64_t volume(const uint32_t size[3])
+{
+    return (uint64_t)size[0] * MAX(size[1], 1) * MAX(size[2], 1);
+}
+
+static void check_extent(Trap *trap, const char *what, const uint32_t size[3],
+                         const uint32_t limit[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (size[axis] == 0 || size[axis] > limit[axis])
+            fail(trap, MARGAY_BAD_INPUT, "the %s's %c size is %u, but must be from 1 to %u", what,
+                 "xyz"[axis], size[axis], limit[axis]);
+}
+
+static void check_shape(Trap *trap, const Launch *launch)
+{
+    static const uint32_t grid_limit[] = {INT32_MAX, 65535, 65535},
+                          block_limit[] = {1024, 1024, 64};
+    const uint32_t *block = launch->shape.block;
+    const Function *kernel = kernel_of(launch);
+    check_extent(trap, "grid", launch->shape.grid, grid_limit);
+    check_extent(trap, "block", block, block_limit);
+    if (volume(block) > block_limit[0])
+        fail(trap, MARGAY_BAD_INPUT, "a block has %" PRIu64 " threads, but may have at most %u",
+             volume(block), block_limit[0]);
+    if (kernel->max_threads[0] && volume(block) > volume(kernel->max_threads))
+        REFUSE(launch, "a block has %" PRIu64 " threads, but the .maxntid of '%s' allows %" PRIu64,
+               volume(block), kernel->name, volume(kernel->max_threads));
+    for (int axis = 0; kernel->required_threads[0] && axis < 3; axis++)
+        if (block[axis] != MAX(kernel->required_threads[axis], 1))
+            REFUSE(launch, "the block's %c size is %u, but the .reqntid of '%s' requires %u",
+                   "xyz"[axis], block[axis], kernel -> name,
+                   MAX(kernel->required_threads[axis], 1));
+}
+
+static void pack_arguments(Arena *arena, Launch *launch, const MargayArgument *arguments,
+                           size_t count)
+{
+    const Function *kernel = kernel_of(launch);
+    if (count != kernel->parameters.count)
+        REFUSE(launch, "'%s' takes %u argument%s, but %zu %s given", kernel->name,
+               kernel->parameters.count, kernel->parameters.count == 1 ? "" : "s", count,
+               count == 1 ? "was" : "were");
+    launch->parameters = arena_allocate(arena, howmany(launch->program->parameter_bytes, 4), 4);
+    for (size_t i = 0; i < count; i++) {
+        const Variable *parameter = kernel->parameters.items[i].variable;
+        if (arguments[i].size != parameter->bytes)
+            REFUSE(launch,
+                   "argument %zu of '%s' has %zu bytes, but the parameter '%s' takes %" PRIu64, i,
+                   kernel->name, arguments[i].size, parameter->name, parameter->bytes);
+        memcpy(launch->parameters + launch->program->parameter_offsets[i], arguments[i].value,
+               arguments[i].size);
+    }
+}
+
+/* As a compiler would, it keeps to the kernel's directives and lets one block fit. */
+static uint32_t estimate_registers(const Launch *launch)
+{
+    const Function *kernel = kernel_of(launch);
+    const Machine *machine = &launch->config->machine;
+    uint64_t threads = launch->threads;
+    if (kernel->max_threads[0])
+        threads = volume(kernel->max_threads) * MAX(kernel->min_blocks, 1);
+    uint32_t fitting = (uint32_t)(machine->sm.registers / roundup(threads, (uint64_t)LANES));
+    uint32_t limit = MIN(machine->sm.registers_per_thread, fitting - fitting % REGISTER_GRANULE);
+    if (kernel->max_registers)
+        limit = MIN(limit, kernel->max_registers);
+    return MAX(MIN(launch->program->register_estimate, limit), 1);
+}
+
+static uint32_t blocks_within(const Launch *launch, uint64_t needed, uint32_t available,
+                              const char *what, const char *setting)
+{
+    if (needed > available)
+        REFUSE(launch,
+               "a block of '%s' does not fit the machine: it needs %" PRIu64
+               " %s, and an SM has %u (see %s)",
+               kernel_of(launch)->name, needed, what, available, setting);
+    return needed ? (uint32_t)(available / needed) : UINT32_MAX;
+}
+
+/* Threads and registers are handed out by 32, whatever the warp size, so that a sweep of warp size
+ * keeps the resident threads fixed. */
+static void find_occupancy(Launch *launch)
+{
+    const Config *config = launch->config;
+    const Machine *machine = &config->machine;
+    uint64_t threads = (uint64_t)launch->tiles * LANES;
+    uint64_t shared = (uint64_t)launch->program->shared_bytes + launch->shape.shared_bytes;
+    uint32_t registers = config->registers ? config->registers : estimate_registers(launch);
+    launch->registers = roundup(registers, (uint32_t)REGISTER_GRANULE);
+
+    blocks_within(launch, launch->threads, config->thread_limit, "threads", "--thread-limit");
+    uint32_t by_threads = MAX((uint32_t)(config->thread_limit / threads), 1);
+    uint32_t by_registers = blocks_within(launch, threads * launch->registers,
+                                          machine->sm.registers, "registers", "--registers");
+    uint32_t by_shared = blocks_within(launch, shared, machine->sm.shared_memory,
+                                       "bytes of shared memory", "--set sm.shared_memory=");
+    launch->blocks_per_sm = MIN(MIN(by_threads, config->block_limit), MIN(by_registers, by_shared));
+    launch->shared_bytes = (uint32_t)shared;
+}
+
+void launch_prepare(Arena *arena, Launch *launch, const MargayShape *shape,
+                    const MargayArgument *arguments, size_t argument_count)
+{
+    launch->shape = *shape;
+    check_shape(arena->trap, launch);
+    pack_arguments(arena, launch, arguments, argument_count);
+    launch->block_count = volume(shape->grid);
+    launch->threads = (uint32_t)volume(shape->block);
+    launch->tiles = howmany(launch->threads, LANES);
+    launch->warp_size = MIN(launch->config->warp_size, launch->threads);
+    launch->warps = howmany(launch->threads, launch->warp_size);
+    find_occupancy(launch);
+}

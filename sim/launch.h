@@ -1,0 +1,29 @@
+/* One launch, as both engines see it. Nothing in it changes while the kernel runs. */
+#ifndef MARGAY_SIM_LAUNCH_H
+#define MARGAY_SIM_LAUNCH_H
+
+#include "sim/program/program.h"
+#include "sim/statistics.h"
+
+#include <stdatomic.h>
+
+typedef struct Launch {
+    const Config *config;
+    const Program *program;
+    MargayShape shape;
+    uint8_t *parameters;
+    uint64_t block_count;
+    uint32_t threads, tiles, warps; /* In a block. */
+    uint32_t warp_size;             /* In force. */
+    uint32_t shared_bytes;          /* Static and dynamic. */
+    uint32_t registers, blocks_per_sm;
+    uint64_t instruction_budget; /* Thread instructions; UINT64_MAX for no limit. */
+    const atomic_bool *interrupted;
+} Launch;
+
+/* Checks the shape and the arguments against the kernel and the machine, packs the arguments and
+ * works out the occupancy. `config` and `program` are set already. */
+void launch_prepare(Arena *arena, Launch *launch, const MargayShape *shape,
+                    const MargayArgument *arguments, size_t argument_count);
+
+#endif

@@ -1,0 +1,129 @@
+#include "sim/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* The same address on every run makes buffers that hold pointers hash the same. */
+#define WANTED_BASE UINT64_C(0x200000000000)
+#define RESERVED_BYTES (UINT64_C(128) << 30)
+
+enum { ALIGNMENT = 256, WIDEST_GAP = 64 << 10, HUGE_PAGE = 2 << 20 };
+
+static void reserve(Memory *memory)
+{
+    void *wanted = (void *)WANTED_BASE; // NOLINT(performance-no-int-to-ptr): only a hint.
+    uint8_t *base =
+        mmap(wanted, RESERVED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (base == MAP_FAILED)
+        fail(memory->arena->trap, MARGAY_NO_MEMORY,
+             "cannot reserve %" PRIu64
+             " GiB of addresses for device memory: %s (is `ulimit -v` set?)",
+             RESERVED_BYTES >> 30, strerror(errno));
+    memory->base = base;
+}
+
+static uint64_t footprint(uint64_t size)
+{
+    return roundup(size + MIN(size, WIDEST_GAP), (uint64_t)ALIGNMENT) + ALIGNMENT;
+}
+
+/* Where the allocation at `index` could start, if there were none from there on. */
+static uint64_t free_from(const Memory *memory, uint32_t index)
+{
+    if (index == 0)
+        return (uintptr_t)memory->base + HUGE_PAGE;
+    const Allocation *before = &memory->allocations.items[index - 1];
+    return before->address + footprint(before->size);
+}
+
+/* Pages are touched now, so that a launch's time is not spent on the host's page faults. */
+static bool commit(const Memory *memory, uint64_t address, uint64_t size)
+{
+    uint64_t page = size >= HUGE_PAGE ? HUGE_PAGE : (uint64_t)getpagesize();
+    uint64_t first = address / page * page, length = roundup(address + size, page) - first;
+    if (mprotect(memory_host(memory, first), length, PROT_READ | PROT_WRITE))
+        return false;
+    if (page == HUGE_PAGE)
+        madvise(memory_host(memory, first), length, MADV_HUGEPAGE);
+    memset(memory_host(memory, address), 0, size);
+    return true;
+}
+
+uint64_t memory_allocate(Memory *memory, uint64_t size)
+{
+    Trap *trap = memory->arena->trap;
+    uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+    uint64_t left = MIN(host_bytes, RESERVED_BYTES / 2) - memory->bytes;
+    if (size > left)
+        fail(trap, MARGAY_NO_MEMORY,
+             "cannot allocate %" PRIu64 " bytes of device memory: this host has room for %" PRIu64,
+             size, left);
+    if (!memory->base)
+        reserve(memory);
+
+    uint32_t count = memory->allocations.count, index = memory->first_hole;
+    while (index < count &&
+           memory->allocations.items[index].address - free_from(memory, index) < footprint(size))
+        index++;
+    uint64_t address = free_from(memory, index);
+    if (memory_offset(memory, address) + size + 2 * HUGE_PAGE > RESERVED_BYTES ||
+        !commit(memory, address, size))
+        fail(trap, MARGAY_NO_MEMORY, "cannot allocate %" PRIu64 " bytes of device memory", size);
+
+    (void)ARRAY_ADD(memory->arena, &memory->allocations);
+    Allocation *slot = &memory->allocations.items[index];
+    memmove(slot + 1, slot, (count - index) * sizeof *slot);
+    *slot = (Allocation){address, size};
+    memory->first_hole += index == memory->first_hole;
+    memory->bytes += size;
+    return address;
+}
+
+void memory_free(Memory *memory, uint64_t address)
+{
+    const Allocation *found = memory_before(memory, address);
+    if (!found || found->address != address)
+        fail(memory->arena->trap, MARGAY_BAD_INPUT,
+             "cannot free 0x%" PRIx64 ": no allocation starts there", address);
+    uint64_t page = (uint64_t)getpagesize();
+    uint64_t first = roundup(address, page), end = (address + found->size) / page * page;
+    if (first < end)
+        madvise(memory_host(memory, first), end - first, MADV_DONTNEED);
+    memory->bytes -= found->size;
+
+    uint32_t index = (uint32_t)(found - memory->allocations.items);
+    Allocation *slot = &memory->allocations.items[index];
+    memmove(slot, slot + 1, (--memory->allocations.count - index) * sizeof *slot);
+    memory->first_hole = MIN(memory->first_hole, index);
+}
+
+void memory_release(Memory *memory)
+{
+    if (memory->base)
+        munmap(memory->base, RESERVED_BYTES);
+}
+
+const Allocation *memory_before(const Memory *memory, uint64_t address)
+{
+    uint32_t low = 0, high = memory->allocations.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (memory->allocations.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &memory->allocations.items[low - 1] : NULL;
+}
+
+const Allocation *memory_find(const Memory *memory, uint64_t address, uint64_t size)
+{
+    const Allocation *found = memory_before(memory, address);
+    if (!found || size > found->size || address - found->address > found->size - size)
+        return NULL;
+    return found;
+}

@@ -1,0 +1,42 @@
+/* Guest memory: one reserved range of host addresses, so that a guest pointer is a host pointer. */
+#ifndef MARGAY_SIM_MEMORY_H
+#define MARGAY_SIM_MEMORY_H
+
+#include "base/arena.h"
+
+typedef struct Allocation {
+    uint64_t address, size;
+} Allocation;
+
+/* Start one as `(Memory){.arena = arena}`. */
+typedef struct Memory {
+    Arena *arena;
+    uint8_t *base;                 /* NULL until the first allocation. */
+    ARRAY(Allocation) allocations; /* By address. */
+    uint32_t first_hole;           /* Nothing has been freed before this allocation. */
+    uint64_t bytes;                /* Allocated, in all. */
+} Memory;
+
+/* Zeroed, aligned to 256 bytes, and with a gap after it so that an overrun faults. */
+uint64_t memory_allocate(Memory *memory, uint64_t size);
+void memory_free(Memory *memory, uint64_t address);
+void memory_release(Memory *memory);
+
+/* The last allocation that starts at or before the address, or NULL. */
+const Allocation *memory_before(const Memory *memory, uint64_t address);
+
+/* The allocation that holds all of the range, or NULL. */
+const Allocation *memory_find(const Memory *memory, uint64_t address, uint64_t size);
+
+/* What caches see, so that no count depends on where the host put the range. */
+static inline uint64_t memory_offset(const Memory *memory, uint64_t address)
+{
+    return address - (uintptr_t)memory->base;
+}
+
+static inline uint8_t *memory_host(const Memory *memory, uint64_t address)
+{
+    return memory->base + memory_offset(memory, address);
+}
+
+#endif

@@ -1,0 +1,112 @@
+#include "sim/program/image.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { FUNCTION_SPACING = 16, CONSTANT_LIMIT = 1 << 28 };
+
+void address_record(Arena *arena, Map *map, const void *symbol, uint64_t address)
+{
+    uint64_t *value = ARENA_NEW(arena, uint64_t, 1);
+    *value = address;
+    map_entry(arena, map, &symbol, sizeof symbol)->value = value;
+}
+
+const uint64_t *address_find(const Map *map, const void *symbol)
+{
+    return map_find(map, &symbol, sizeof symbol);
+}
+
+uint64_t variable_place(const Variable *variable, uint64_t *bytes)
+{
+    uint64_t offset = roundup(*bytes, variable->alignment);
+    *bytes = offset + variable->bytes;
+    return offset;
+}
+
+void refuse_at(const Module *module, Place place, const char *format, ...)
+{
+    MargayError reason;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(reason.message, sizeof reason.message, format, values);
+    va_end(values);
+    fail(module->arena->trap, MARGAY_BAD_INPUT, "%s:%u: %s", module->file_name, place.line,
+         reason.message);
+}
+
+static void place(Arena *arena, Image *image, const Variable *variable)
+{
+    if (variable->linkage == LINKAGE_EXTERN)
+        return;
+    if (variable->space == SPACE_GLOBAL) {
+        /* An allocation is aligned to 256 bytes; few variables ask for more. */
+        uint64_t slack = variable->alignment > 256 ? variable->alignment : 0;
+        uint64_t address = memory_allocate(image->memory, variable->bytes + slack);
+        address_record(arena, &image->addresses, variable, roundup(address, variable->alignment));
+    } else if (variable->space == SPACE_CONST) {
+        uint64_t offset = variable_place(variable, &image->constant_bytes);
+        if (image->constant_bytes > CONSTANT_LIMIT)
+            refuse_at(image->module, variable->place, "constant variables take more than %d MiB",
+                      CONSTANT_LIMIT >> 20);
+        address_record(arena, &image->addresses, variable, offset);
+    }
+}
+
+static uint64_t relocated(const Image *image, const Variable *holder, const Relocation *relocation)
+{
+    const Variable *variable = relocation->variable;
+    const uint64_t *address =
+        address_find(&image->addresses, variable ? (const void *)variable : relocation->function);
+    if (!address)
+        refuse_at(image->module, holder->place,
+                  "'%s' is initialised with an address that this module does not define",
+                  holder->name);
+    uint64_t window = variable && relocation->generic ? window_of(variable->space) : 0;
+    return window + *address + (uint64_t)relocation->offset;
+}
+
+static void initialise(Arena *arena, Image *image, const Variable *variable)
+{
+    (void)arena;
+    const uint64_t *address = address_find(&image->addresses, variable);
+    if (!address || variable->bytes == 0)
+        return;
+    uint64_t bank = variable->space == SPACE_CONST ? image->constant_bank : 0;
+    uint8_t *bytes = memory_host(image->memory, bank + *address);
+    if (variable->initial_bytes)
+        memcpy(bytes, variable->initial, variable->initial_bytes);
+    for (uint32_t i = 0; i < variable->relocations.count; i++) {
+        uint64_t value = relocated(image, variable, &variable->relocations.items[i]);
+        memcpy(bytes + variable->relocations.items[i].at, &value, sizeof value);
+    }
+}
+
+static void each_variable(Arena *arena, Image *image,
+                          void (*visit)(Arena *, Image *, const Variable *))
+{
+    const Module *module = image->module;
+    for (uint32_t i = 0; i < module->variables.count; i++)
+        visit(arena, image, module->variables.items[i]);
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        for (uint32_t k = 0; k < function->variables.count; k++)
+            visit(arena, image, function->variables.items[k]);
+    }
+}
+
+Image *image_load(Arena *arena, const Module *module, Memory *memory)
+{
+    Image *image = ARENA_NEW(arena, Image, 1);
+    *image = (Image){.module = module, .memory = memory};
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        address_record(arena, &image->addresses, module->functions.items[i],
+                       (uint64_t)(i + 1) * FUNCTION_SPACING);
+    each_variable(arena, image, place);
+    if (image->constant_bytes)
+        image->constant_bank = memory_allocate(memory, image->constant_bytes);
+    each_variable(arena, image, initialise);
+    return image;
+}

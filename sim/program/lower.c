@@ -1,0 +1,189 @@
+/* Drives lowering, and works out what concerns the whole program: PCs, flow facts and segments. */
+#include "ir/dominators.h"
+#include "ir/frontiers.h"
+#include "sim/lanes/loops.h"
+#include "sim/program/lowering.h"
+
+#include <sys/param.h>
+
+/* Returns the number of instructions. */
+static uint32_t number_instructions(Lowering *lowering)
+{
+    uint32_t pc = 0, registers = 0;
+    for (uint32_t i = 0; i < lowering->drafts.count; i++) {
+        Draft *draft = lowering->drafts.items[i];
+        const Function *function = draft->function;
+        draft->routine->entry = pc;
+        draft->routine->address = *address_find(&lowering->program->image->addresses, function);
+        *ARRAY_ADD(lowering->arena, &lowering->program->routines) = draft->routine;
+        draft->cfg = cfg_build(lowering->scratch, function);
+        draft->block_pcs = ARENA_NEW(lowering->scratch, uint32_t, draft->cfg->node_count);
+        for (uint32_t node = 0; node < function->blocks.count; node++) {
+            draft->block_pcs[node] = pc;
+            pc += function->blocks.items[node]->instructions.count;
+        }
+        draft->block_pcs[draft->cfg->exit] = pc;
+        draft->first_register = registers;
+        registers += function->registers.count;
+    }
+    return pc;
+}
+
+static MargayInstructionKind kind_of(const Instruction *instruction)
+{
+    static const struct {
+        uint32_t effects;
+        MargayInstructionKind kind;
+    } kinds[] = {
+        {UPDATES_MEMORY, MARGAY_ATOMIC},
+        {READS_MEMORY, MARGAY_LOAD},
+        {WRITES_MEMORY, MARGAY_STORE},
+        {BRANCHES, MARGAY_BRANCH},
+        {CALLS, MARGAY_CALL},
+        {LEAVES, MARGAY_RETURN},
+        {BARRIER, MARGAY_BARRIER},
+        {COLLECTIVE, MARGAY_COLLECTIVE},
+    };
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        if ((instruction->form->effects & kinds[i].effects) == kinds[i].effects)
+            return kinds[i].kind;
+    return MARGAY_COMPUTE;
+}
+
+static void find_flow_facts(Lowering *lowering)
+{
+    Program *program = lowering->program;
+    uint32_t count = program->flow.instruction_count, rank = 0;
+    uint8_t *kinds = ARENA_NEW(lowering->arena, uint8_t, count);
+    uint32_t *joins = ARENA_NEW(lowering->arena, uint32_t, count);
+    uint32_t *priorities = ARENA_NEW(lowering->arena, uint32_t, count);
+    uint32_t *pcs = ARENA_NEW(lowering->arena, uint32_t, count);
+    for (uint32_t i = 0; i < lowering->drafts.count; i++) {
+        const Draft *draft = lowering->drafts.items[i];
+        const uint32_t *parents = immediate_post_dominators(lowering->scratch, draft->cfg);
+        const uint32_t *order = priority_order(lowering->scratch, draft->cfg);
+        for (uint32_t k = 0; k < draft->function->blocks.count; k++) {
+            uint32_t node = order[k], parent = parents[node];
+            for (uint32_t pc = draft->block_pcs[node]; pc < draft->block_pcs[node + 1]; pc++) {
+                kinds[pc] = (uint8_t)kind_of(program->ops[pc].source);
+                joins[pc] = parent == draft->cfg->exit ? MARGAY_NO_PC : draft->block_pcs[parent];
+                priorities[pc] = rank++;
+                pcs[pc] = pc;
+            }
+        }
+    }
+    program->flow = (MargayFlow){count, kinds, joins, priorities};
+    program->pcs = pcs;
+}
+
+static void cut_segments(Op *ops, const Draft *draft)
+{
+    for (uint32_t node = 0; node < draft->function->blocks.count; node++) {
+        uint32_t end = draft->block_pcs[node + 1];
+        for (uint32_t pc = end; pc-- > draft->block_pcs[node];) {
+            bool last =
+                pc + 1 == end || ops[pc].step != STEP_PLAIN || ops[pc + 1].step == STEP_ORDERED;
+            ops[pc].length = last ? 1 : ops[pc + 1].length + 1;
+        }
+    }
+}
+
+typedef struct Collector {
+    Arena *arena;
+    uint32_t first_register, written;
+    ARRAY(uint32_t) registers;
+} Collector;
+
+static void collect_register(uint32_t reg, bool written, void *user)
+{
+    Collector *collector = user;
+    *ARRAY_ADD(collector->arena, &collector->registers) = collector->first_register + reg;
+    collector->written += written;
+}
+
+static void lower_function(Lowering *lowering, const Draft *draft)
+{
+    Program *program = lowering->program;
+    uint32_t pc = draft->routine->entry;
+    FOR_EACH_INSTRUCTION (instruction, draft->function) {
+        lower_instruction(lowering, draft, instruction, pc);
+        Collector collector = {.arena = lowering->arena, .first_register = draft->first_register};
+        instruction_visit_registers(instruction, collect_register, &collector);
+        program->dependences[pc] =
+            (Dependences){collector.registers.items, collector.registers.count, collector.written};
+        program->routine_at[pc] = draft->routine;
+        program->ops[pc + 1].overhead_before =
+            program->ops[pc].overhead_before + instruction->overhead;
+        pc++;
+    }
+    cut_segments(program->ops, draft);
+}
+
+/* Whether two ordered accesses give the same result in either order. */
+static bool commute(const Op *one, const Op *other)
+{
+    Modifier operation = one->operation;
+    if (one->polls || type_is_float(one->source->type) || operation != other->operation)
+        return false;
+    if (operation == MOD_MIN || operation == MOD_MAX)
+        return one->source->type == other->source->type;
+    return one->element_bytes == other->element_bytes &&
+           (operation == MOD_ADD || operation == MOD_AND || operation == MOD_OR ||
+            operation == MOD_XOR);
+}
+
+static bool order_matters(const Program *program)
+{
+    const Op *first = NULL;
+    for (const Op *op = program->ops; op < program->ops + program->flow.instruction_count; op++) {
+        if (op->step != STEP_ORDERED || op->space > SPACE_GLOBAL)
+            continue;
+        first = first ? first : op;
+        if (!commute(op, first))
+            return true;
+    }
+    return false;
+}
+
+typedef struct Request {
+    Lowering lowering;
+    const Function *kernel;
+} Request;
+
+static void lower_program(Arena *scratch, void *user)
+{
+    Request *request = user;
+    Lowering *lowering = &request->lowering;
+    Program *program = lowering->program;
+    lowering->scratch = scratch;
+    find_reachable(lowering, request->kernel);
+    program->kernel = draft_of(lowering, request->kernel)->routine;
+
+    uint32_t count = program->flow.instruction_count = number_instructions(lowering);
+    program->ops = ARENA_NEW(lowering->arena, Op, count + 1);
+    program->dependences = ARENA_NEW(lowering->arena, Dependences, count);
+    program->routine_at = ARENA_NEW(lowering->arena, const Routine *, count);
+    for (uint32_t i = 0; i < lowering->drafts.count; i++) {
+        Draft *draft = lowering->drafts.items[i];
+        draft->liveness = liveness_compute(scratch, draft->cfg);
+        uint32_t pressure = register_pressure(scratch, draft->cfg, &draft->liveness);
+        program->register_estimate = MAX(program->register_estimate, pressure);
+        assign_slots(lowering, draft);
+    }
+    lay_out_variables(lowering);
+    for (uint32_t i = 0; i < lowering->drafts.count; i++)
+        lower_function(lowering, lowering->drafts.items[i]);
+    find_flow_facts(lowering);
+    program->order_matters = order_matters(program);
+}
+
+const Program *program_lower(Arena *arena, const Image *image, const Function *kernel,
+                             bool portable_lanes)
+{
+    Program *program = ARENA_NEW(arena, Program, 1);
+    *program = (Program){
+        .image = image, .loops = lane_loops_choose(portable_lanes), .tile_bytes = sizeof(Tile)};
+    Request request = {{.arena = arena, .program = program, .module = image->module}, kernel};
+    with_scratch(arena->trap, lower_program, &request);
+    return program;
+}

@@ -1,0 +1,55 @@
+/* What the stages of lowering share. In order: reach.c finds the functions, layout.c places their
+ * variables, slots.c their registers, operands.c makes each op, and lower.c drives them. */
+#ifndef MARGAY_SIM_PROGRAM_LOWERING_H
+#define MARGAY_SIM_PROGRAM_LOWERING_H
+
+#include "ir/liveness.h"
+#include "sim/program/program.h"
+
+/* A function on its way to being a routine. */
+typedef struct Draft {
+    Routine *routine;
+    const Function *function;
+    ARRAY(struct Draft *) callees;
+    const struct Draft *reached_from;
+    bool recursive;
+    Cfg *cfg;
+    Liveness liveness;
+    uint32_t *block_pcs;     /* By node, with the end of the function as the exit's. */
+    bool *result_used;       /* By PC from the entry: something may read what it writes. */
+    uint32_t *slots;         /* By register: its offset in the tile. */
+    Homes homes;             /* The distinct slots. */
+    uint32_t first_register; /* In the scoreboard's numbering. */
+} Draft;
+
+typedef struct Lowering {
+    Arena *arena;   /* The program's. */
+    Arena *scratch; /* Everything else. */
+    Program *program;
+    const Module *module;
+    ARRAY(Draft *) drafts; /* In the file's order. */
+    Map drafts_by_function;
+    Map addresses; /* Of shared variables, kernel parameters, and (below the stack's top) frames. */
+    Map constants;
+    uint32_t next_predicate, predicates_left;
+} Lowering;
+
+/* Fills `drafts` with the kernel and all that it can call. */
+void find_reachable(Lowering *lowering, const Function *kernel);
+Draft *draft_of(const Lowering *lowering, const Function *function);
+
+/* Needs the slots. */
+void lay_out_variables(Lowering *lowering);
+bool lives_in_frame(const Function *function, const Variable *variable);
+/* In its own space; for one in a frame, relative to the top of the stack. */
+uint64_t variable_address(const Lowering *lowering, const Variable *variable, Place use);
+Home variable_home(const Lowering *lowering, const Variable *variable);
+
+void assign_slots(Lowering *lowering, Draft *draft);
+uint32_t new_rows(Lowering *lowering, uint32_t count);
+Home register_home(const Draft *draft, uint32_t reg);
+
+void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction *instruction,
+                       uint32_t pc);
+
+#endif

@@ -1,0 +1,275 @@
+/* Lowers one instruction: its operands become tile offsets, and it gets a step or a handler. */
+#include "sim/lanes/loops.h"
+#include "sim/program/lowering.h"
+
+#include <assert.h>
+
+typedef struct Site {
+    Lowering *lowering;
+    const Draft *draft;
+    const Instruction *instruction;
+    Op *op;
+} Site;
+
+/* A constant of two words serves an operand of one as well, but takes more of the host's cache. */
+static uint32_t constant(Lowering *lowering, uint64_t bits, uint32_t words)
+{
+    uint64_t key[] = {bits, words};
+    MapEntry *entry = map_entry(lowering->scratch, &lowering->constants, key, sizeof key);
+    if (!entry->value) {
+        uint32_t *offset = entry->value = ARENA_NEW(lowering->scratch, uint32_t, 1);
+        *offset = new_rows(lowering, words);
+        for (uint32_t i = 0; i < words; i++)
+            *ARRAY_ADD(lowering->arena, &lowering->program->constants) =
+                (Constant){*offset + i * ROW_BYTES, (uint32_t)(bits >> 32 * i)};
+    }
+    return *(uint32_t *)entry->value;
+}
+
+static bool in_frame(const Site *site, const Operand *operand)
+{
+    return operand->kind == OPERAND_VARIABLE &&
+           lives_in_frame(site->draft->function, operand->variable);
+}
+
+static uint64_t symbol_address(const Site *site, const Operand *operand)
+{
+    if (operand->kind == OPERAND_FUNCTION)
+        return *address_find(&site->lowering->program->image->addresses, operand->function);
+    return variable_address(site->lowering, operand->variable, site->instruction->place) +
+           (uint64_t)operand->offset;
+}
+
+static uint32_t place_of(const Site *site, const Operand *operand, Type type)
+{
+    Lowering *lowering = site->lowering;
+    uint32_t words = type_bytes(type) == 8 ? 2 : 1;
+    switch (operand->kind) {
+    case OPERAND_REGISTER:
+        return site->draft->slots[operand->reg];
+    case OPERAND_IMMEDIATE:
+        if (type == TYPE_PRED)
+            return operand->bits ? TILE_OFFSET(always) : TILE_OFFSET(never);
+        return constant(lowering, operand->bits, words);
+    case OPERAND_VARIABLE:
+    case OPERAND_FUNCTION:
+        return constant(lowering, symbol_address(site, operand), words);
+    case OPERAND_SPECIAL:
+        if (!lowering->program->specials[operand->special])
+            lowering->program->specials[operand->special] = new_rows(lowering, 2);
+        return lowering->program->specials[operand->special];
+    case OPERAND_SINK:
+        return TILE_OFFSET(unused);
+    default:
+        return 0;
+    }
+}
+
+static bool is_widened(const Site *site, const Operand *result)
+{
+    return result->kind == OPERAND_REGISTER && type_bytes(site->instruction->type) < 8 &&
+           register_home(site->draft, result->reg).words == 2;
+}
+
+static void lower_elements(const Site *site, const Operand *operand)
+{
+    bool list = operand->kind == OPERAND_LIST;
+    const Operand *items = list ? operand->items : operand;
+    Op *op = site->op;
+    op->element_count = list ? operand->count : 1;
+    for (uint32_t i = 0; i < op->element_count; i++) {
+        op->elements[i] = place_of(site, &items[i], site->instruction->type);
+        op->widened |= (uint8_t)(is_widened(site, &items[i]) << i);
+    }
+}
+
+static void lower_result(const Site *site, const Operand *result)
+{
+    Op *op = site->op;
+    if (result->kind != OPERAND_LIST) {
+        op->d = place_of(site, result, site->instruction->type);
+        op->widened = is_widened(site, result);
+    } else if (site->instruction->opcode == OP_MOV) {
+        lower_elements(site, result);
+    } else {
+        op->d = place_of(site, &result->items[0], site->instruction->type);
+        op->second_result = place_of(site, &result->items[1], site->instruction->type);
+    }
+}
+
+/* The result, if there is one, comes first; then the sources are a, b, c and e. */
+static void lower_operands(const Site *site)
+{
+    const Instruction *instruction = site->instruction;
+    const Roles roles = instruction_roles(instruction);
+    bool has_result = roles.count > 0 && roles.items[0].written;
+    Op *op = site->op;
+    uint32_t *const places[] = {&op->a, &op->b, &op->c, &op->e};
+    uint32_t *const flips[] = {&op->flip_a, &op->flip_b, &op->flip_c};
+    if (has_result)
+        lower_result(site, &instruction->operands[0]);
+    for (uint32_t index = has_result; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        uint32_t source = index - has_result;
+        if (operand->kind == OPERAND_LIST)
+            lower_elements(site, operand);
+        else
+            *places[source] = place_of(site, operand, roles.items[index].type);
+        if (operand->negated && source < LENGTH(flips))
+            *flips[source] = ALL_LANES;
+    }
+    if (instruction->form->effects & (READS_CARRY | WRITES_CARRY))
+        op->e = site->draft->slots[CARRY_REGISTER];
+}
+
+static void lower_address(const Site *site, const Operand *address)
+{
+    Op *op = site->op;
+    Space space = instruction_space(site->instruction);
+    op->offset = address->offset;
+    if (address->kind == OPERAND_REGISTER) {
+        op->a = site->draft->slots[address->reg];
+        if (space <= SPACE_GLOBAL && register_home(site->draft, address->reg).words == 1)
+            refuse_at(site->lowering->module, site->instruction->place,
+                      "a global or generic address needs a 64-bit register");
+    } else {
+        bool named = address->kind == OPERAND_VARIABLE;
+        uint64_t bits =
+            named ? symbol_address(site, address) : address->bits + (uint64_t)address->offset;
+        space = named ? address->variable->space : space;
+        op->fixed_address = !in_frame(site, address);
+        op->a = op->fixed_address ? constant(site->lowering, bits, 2) : TILE_OFFSET(stack);
+        op->offset = op->fixed_address ? 0 : (int64_t)bits;
+        space = op->fixed_address ? space : SPACE_LOCAL;
+        op->address = (uint32_t)bits;
+    }
+    op->space = (uint8_t)space;
+}
+
+static void lower_access(const Site *site, bool result_used)
+{
+    const Instruction *instruction = site->instruction;
+    const Operand *operands = instruction->operands;
+    uint32_t effects = instruction->form->effects;
+    bool has_result = instruction->opcode != OP_ST && instruction->opcode != OP_RED;
+    Op *op = site->op;
+    op->element_bytes = (uint8_t)type_bytes(instruction->type);
+    op->element_count = 1;
+    lower_address(site, &operands[has_result]);
+    if ((effects & UPDATES_MEMORY) == UPDATES_MEMORY) {
+        op->d = has_result && result_used ? place_of(site, &operands[0], site->instruction->type)
+                                          : TILE_OFFSET(unused);
+        op->b = place_of(site, &operands[has_result + 1], site->instruction->type);
+        op->c = place_of(site, &operands[instruction->operand_count - 1], site->instruction->type);
+    } else {
+        lower_elements(site, &operands[!has_result]);
+    }
+    op->polls = (effects & ORDERED) && result_used;
+    if (op->polls || ((effects & ORDERED) && op->space <= SPACE_GLOBAL))
+        op->step = STEP_ORDERED;
+}
+
+/* A conversion of an address, or the address of a variable in a frame, is a sum. */
+static void lower_address_sum(const Site *site)
+{
+    const Instruction *instruction = site->instruction;
+    const Operand *source = &instruction->operands[1];
+    uint64_t window = window_of(instruction_space(instruction));
+    uint64_t addend = instruction_has(instruction, MOD_TO) ? -window : window;
+    Op *op = site->op;
+    lower_result(site, &instruction->operands[0]);
+    if (in_frame(site, source)) {
+        op->a = TILE_OFFSET(stack);
+        addend += symbol_address(site, source);
+    } else {
+        op->a = place_of(site, source, site->instruction->type);
+    }
+    op->b = constant(site->lowering, addend, 2);
+}
+
+static Homes lower_call_list(const Site *site, const Operand *list)
+{
+    Homes homes = {0};
+    for (uint32_t i = 0; list->kind == OPERAND_LIST && i < list->count; i++) {
+        const Operand *item = &list->items[i];
+        Home home = {HOME_ROWS, TILE_OFFSET(unused), 2};
+        if (item->kind == OPERAND_REGISTER)
+            home = register_home(site->draft, item->reg);
+        else if (item->kind == OPERAND_IMMEDIATE)
+            home.offset = constant(site->lowering, item->bits, 2);
+        else if (in_frame(site, item))
+            home = variable_home(site->lowering, item->variable);
+        else if (item->kind != OPERAND_SINK)
+            refuse_at(site->lowering->module, site->instruction->place,
+                      "a call takes registers, constants and .param variables of its own");
+        *ARRAY_ADD(site->lowering->arena, &homes) = home;
+    }
+    return homes;
+}
+
+static void lower_call(const Site *site)
+{
+    const Operand *operands = site->instruction->operands, *callee = &operands[CALL_CALLEE];
+    CallSite *call = ARENA_NEW(site->lowering->arena, CallSite, 1);
+    if (callee->kind == OPERAND_FUNCTION)
+        call->callee = draft_of(site->lowering, callee->function)->routine;
+    else
+        site->op->a = place_of(site, callee, site->instruction->type);
+    call->arguments = lower_call_list(site, &operands[CALL_ARGUMENTS]);
+    call->results = lower_call_list(site, &operands[CALL_RESULTS]);
+    site->op->call = call;
+}
+
+static Step step_of(const Site *site)
+{
+    switch (site->instruction->opcode) {
+    case OP_BRA:
+        return STEP_BRANCH;
+    case OP_CALL:
+        return STEP_CALL;
+    case OP_RET:
+        return site->draft->function->is_kernel ? STEP_EXIT : STEP_RETURN;
+    case OP_EXIT:
+        return STEP_EXIT;
+    case OP_TRAP:
+        return STEP_TRAP;
+    default:
+        return site->instruction->form->effects & (BARRIER | COLLECTIVE) ? STEP_MEETING
+                                                                         : STEP_PLAIN;
+    }
+}
+
+void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction *instruction,
+                       uint32_t pc)
+{
+    Op *op = &lowering->program->ops[pc];
+    const Site site = {lowering, draft, instruction, op};
+    const Instruction *behaviour = instruction;
+    const Instruction sum = {.opcode = OP_ADD, .type = instruction->type};
+    Opcode opcode = instruction->opcode;
+    op->source = instruction;
+    op->step = step_of(&site);
+    op->is_signed = type_is_signed(instruction->type);
+    op->guard =
+        instruction->guard == NO_REGISTER ? TILE_OFFSET(always) : draft->slots[instruction->guard];
+    op->guard_flip =
+        instruction->guard != NO_REGISTER && instruction->guard_negated ? ALL_LANES : 0;
+
+    if (opcode == OP_BRA) {
+        op->target = draft->block_pcs[instruction->operands[0].block->index];
+    } else if (opcode == OP_CALL) {
+        lower_call(&site);
+    } else if (instruction->form->effects & (READS_MEMORY | WRITES_MEMORY)) {
+        lower_access(&site, draft->result_used[pc - draft->routine->entry]);
+    } else if ((opcode == OP_CVTA && !instruction_has(instruction, MOD_GLOBAL)) ||
+               (opcode == OP_MOV && in_frame(&site, &instruction->operands[1]))) {
+        lower_address_sum(&site);
+        behaviour = &sum;
+    } else {
+        lower_operands(&site);
+    }
+    if (op->step == STEP_PLAIN || op->step == STEP_ORDERED) {
+        lowering->program->loops->bind(op, behaviour);
+        assert(op->run);
+    }
+}

@@ -1,0 +1,128 @@
+/* A kernel and its callees, lowered to flat instructions with tile offsets and typed handlers. */
+#ifndef MARGAY_SIM_PROGRAM_PROGRAM_H
+#define MARGAY_SIM_PROGRAM_PROGRAM_H
+
+#include "margay_plugin.h"
+#include "sim/program/image.h"
+#include "sim/program/tile.h"
+
+typedef struct Cta Cta;
+typedef struct Op Op;
+typedef struct Routine Routine;
+
+/* Executes an instruction for some lanes of a tile, at least one. A fault is a fail(). */
+typedef void Handler(const Op *op, Tile *tile, uint32_t mask, Cta *cta);
+
+/* Only the last op of a segment is anything but plain. */
+typedef enum Step {
+    STEP_PLAIN,
+    STEP_BRANCH,
+    STEP_ORDERED, /* May be an ordered global access, or polls memory. A segment to itself. */
+    STEP_CALL,
+    STEP_RETURN,
+    STEP_EXIT,
+    STEP_TRAP,
+    STEP_MEETING,
+} Step;
+
+/* Where a value is kept while it crosses a call. */
+typedef struct Home {
+    enum { HOME_ROWS, HOME_PREDICATE, HOME_FRAME } kind;
+    uint32_t offset; /* In the tile, or in words below the top of the stack. */
+    uint32_t words;
+} Home;
+
+typedef ARRAY(Home) Homes;
+
+typedef struct CallSite {
+    const Routine *callee; /* NULL when operand `a` holds its address. */
+    Homes arguments, results;
+} CallSite;
+
+struct Op {
+    Handler *run;
+    uint32_t d, a, b, c; /* The result, and the sources in order. */
+    uint32_t length;     /* Ops from this one to the end of its segment. */
+    Step step;
+    uint32_t guard, guard_flip; /* Lanes whose predicate differs from the flip are enabled. */
+    uint32_t target;            /* Of a branch. */
+    uint32_t overhead_before;   /* Ops at lower PCs that a pass added. */
+    int64_t offset;             /* Added to an address; or the amount of a constant shift. */
+    uint32_t flip_a, flip_b, flip_c, flip_result; /* All ones negates a predicate. */
+    uint32_t e;                                   /* A fourth source, or the carry flag. */
+    uint32_t second_result, address;
+    uint32_t elements[4], element_count; /* Of a vector, or of the data of a load or store. */
+    uint8_t element_bytes;
+    uint8_t widened; /* Bit i: result i is a 64-bit register, wider than its type. */
+    bool is_signed;
+    bool fixed_address; /* All lanes have the same one, whose low word is `address`. */
+    uint8_t space;      /* Space */
+    bool polls;         /* An ordered read whose result is used. */
+    bool combines;      /* A comparison that does more than write one predicate. */
+    uint8_t flushed;    /* .ftz: a bit for each of a, b, c and the result. */
+    bool saturates;
+    Modifier operation; /* Of an atomic. */
+    int rounding;       /* As in <fenv.h>. */
+    /* A guard, and some modifiers, wrap the handler that does the work. */
+    Handler *unguarded, *unmodified, *round_first;
+    const Instruction *source;
+    const CallSite *call;
+};
+
+/* A lowered function. Its registers have fixed places in the tile, and its variables a frame on the
+ * thread's stack. */
+struct Routine {
+    const Function *function;
+    uint64_t address;
+    bool address_taken;
+    uint32_t entry;
+    uint32_t frame_bytes;
+    /* Calls pass values through the frame. Each pair below lists the same values in two places. */
+    Homes parameters, results;
+    struct Moves {
+        Homes frame, registers;
+    } register_parameters, register_results;
+    struct Moves saved; /* Its registers, if it can be active twice. */
+};
+
+/* The registers of one op for the scoreboard, numbered through the whole program. */
+typedef struct Dependences {
+    const uint32_t *registers; /* Those it writes come last. */
+    uint32_t count, written;
+} Dependences;
+
+typedef struct Constant {
+    uint32_t offset, value;
+} Constant;
+
+typedef struct Program {
+    const Image *image;
+    const struct LaneLoops *loops;
+    Op *ops; /* One more than the flow's instruction count, for `overhead_before`. */
+    MargayFlow flow;
+    const uint32_t *pcs; /* Each PC, by itself: the other order that stops can use. */
+    Dependences *dependences;
+    const Routine **routine_at; /* By PC. */
+    ARRAY(Routine *) routines;
+    const Routine *kernel;
+
+    uint32_t tile_bytes;
+    ARRAY(Constant) constants;        /* Rows that never change. */
+    uint32_t specials[SPECIAL_COUNT]; /* Their rows; 0 for those not in use. */
+    Homes registers;                  /* Every place that holds one. */
+    Homes cleared;                    /* Those that may be read before they are written. */
+
+    uint32_t *parameter_offsets, parameter_bytes;
+    uint32_t shared_bytes; /* Dynamic shared memory starts here. */
+    uint32_t stack_limit;  /* Bytes a thread. */
+    uint32_t register_estimate;
+    /* Results may depend on the order of blocks: there are ordered global accesses, other than
+     * integer reductions that all commute and whose results are unused. */
+    bool order_matters;
+} Program;
+
+/* A kernel that cannot run, such as one that calls an undefined function, is a fail(). */
+const Program *program_lower(Arena *arena, const Image *image, const Function *kernel,
+                             bool portable_lanes);
+
+#endif

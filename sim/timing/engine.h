@@ -1,0 +1,12 @@
+/* The timing engine: cycles on the machine that the settings describe. */
+#ifndef MARGAY_SIM_TIMING_ENGINE_H
+#define MARGAY_SIM_TIMING_ENGINE_H
+
+#include "sim/launch.h"
+#include "sim/timing/uncore.h"
+
+/* Sets the result's status, counts and host cost, and on failure the error. */
+void timing_run(const Launch *launch, Uncore *uncore, Team *team, LaunchResult *result,
+                MargayError *error);
+
+#endif
