@@ -98,8 +98,10 @@ Factor factor_of_column(Arena *arena, const Table *table, uint32_t column)
     }
     const uint32_t *samples = rank(arena, &factor, rankings, count);
     for (uint32_t i = 0; i < factor.levels.count; i++) {
-        factor.levels.items[i].value = values[samples[i]];
-        factor.levels.items[i].label = label_of(arena, factor.name, values[samples[i]]);
+        Level *level = &factor.levels.items[i];
+        level->value =
+            factor.is_numeric ? arena_format(arena, "%.15g", level->number) : values[samples[i]];
+        level->label = label_of(arena, factor.name, level->value);
     }
     return factor;
 }

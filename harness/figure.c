@@ -194,8 +194,12 @@ static void find_failures(Planner *planner)
     planner->figure.failures = ARENA_NEW(planner->arena, const char *, table->rows.count);
     for (uint32_t row = 0; row < table->rows.count && column != NO_COLUMN; row++) {
         const char *status = table->rows.items[row].cells[column];
+        if (!*status)
+            fail(planner->arena->trap, MARGAY_BAD_INPUT,
+                 "%s:%u: the row has no status; remove rows that are not points, such as totals",
+                 table->file, table->rows.items[row].line);
         if (!name_equal(status, "ok"))
-            planner->figure.failures[row] = *status ? status : "no status";
+            planner->figure.failures[row] = status;
     }
 }
 
