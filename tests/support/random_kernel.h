@@ -1,8 +1,9 @@
 /* Seeded random kernels, each with the output that a model of its threads gives.
  *
- * A kernel is `random(u32 *out, u32 salt)`, with `out` zeroed. It has tangled and irreducible
- * loops, guards, calls of every kind, local memory and carry chains. Some also have early exits,
- * barriers, votes or spin locks. Its output does not depend on the order in which threads run. */
+ * A kernel is `random(u32 *out, u32 *unused, u32 salt)`, with `out` zeroed. It has tangled and
+ * irreducible loops, guards, calls of every kind, local memory and carry chains. Some also have
+ * early exits, barriers, votes or spin locks. Its output does not depend on the order in which
+ * threads run. */
 #ifndef MARGAY_TESTS_SUPPORT_RANDOM_KERNEL_H
 #define MARGAY_TESTS_SUPPORT_RANDOM_KERNEL_H
 

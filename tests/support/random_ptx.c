@@ -241,7 +241,8 @@ static void print_routine(Printer *printer, const char *slots)
 {
     const Routine *steps = &printer->program->routines[printer->routine];
     if (printer->routine == 0)
-        fputs(".visible .entry random(.param .u64 out, .param .u32 salt)", printer->file);
+        fputs(".visible .entry random(.param .u64 out, .param .u64 in, .param .u32 salt)",
+              printer->file);
     else
         print_signature(printer, ROUTINE_NAMES[printer->routine], false);
     fprintf(printer->file, "\n{\n%s", slots);

@@ -1,0 +1,120 @@
+/* Random kernels give their model's output, and do the same work, however they are run.
+ * MARGAY_TEST_SEEDS=FIRST,COUNT tries other kernels than the usual few. */
+#include "tests/support/random_kernel.h"
+#include "tests/support/simulate.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { USUAL_SEEDS = 100 };
+
+#define CUT "subkernel-formation"
+#define THREAD "mimd-threading"
+#define ANY_OF(choices) ((choices)[random_below(&run->random, LENGTH(choices))])
+
+static const char *const MECHANISMS[] = {"ipdom", "barrier", "min-pc", "tf-stack"};
+static const uint32_t WARP_SIZES[] = {1, 2, 3, 4, 7, 8, 16, 31, 32, 32, 33, 48, 64, 100, 1024};
+static const uint32_t SUBKERNEL_SIZES[] = {1, 2, 3, 5, 8, 13, 30, 70};
+
+typedef struct Run {
+    Arena arena;
+    uint32_t seed;
+    uint64_t random;
+    RandomKernel kernel;
+    int64_t work; /* Thread instructions without overhead, in the first simulation. */
+} Run;
+
+/* Without MIMD threading a lock needs warps of one thread, and so does a split barrier on a strict
+ * stack. The `barrier` mechanism never goes back to a scheduler loop's other threads. */
+static bool can_finish_in_warps(const RandomKernel *kernel, const char *mechanism,
+                                const char *passes)
+{
+    if (strstr(passes, THREAD))
+        return !kernel->spins || strcmp(mechanism, "barrier") != 0;
+    return !kernel->spins && !(kernel->splits_barriers && strstr(mechanism, "strict"));
+}
+
+/* The other settings are drawn at random. */
+static void expect_same(Run *run, const char *mechanism, const char *passes)
+{
+    const RandomKernel *kernel = &run->kernel;
+    uint32_t warp_size = can_finish_in_warps(kernel, mechanism, passes) ? ANY_OF(WARP_SIZES) : 1;
+    uint32_t size = ANY_OF(SUBKERNEL_SIZES), workers = 1 + random_below(&run->random, 2);
+    const char *mode = random_below(&run->random, 3) ? "functional" : "timing";
+    const char *settings = arena_format(
+        &run->arena, "reconvergence=%s passes=%s subkernel-size=%u warp-size=%u mode=%s workers=%u",
+        mechanism, passes, size, warp_size, mode, workers);
+    Trial trial = {kernel->ptx, .grid = kernel->blocks, .block = kernel->threads,
+                   .words = kernel->words, .n = kernel->salt};
+    Simulation simulation = simulate(&trial, "%s", settings);
+    cr_expect_eq(simulation.status, MARGAY_OK, "seed %u, %s: %s", run->seed, settings,
+                 simulation.error.message);
+    if (simulation.status == MARGAY_OK) {
+        cr_expect_arr_eq(simulation.out, kernel->expected, kernel->words * sizeof(uint32_t),
+                         "seed %u, %s: wrong output", run->seed, settings);
+        int64_t work = statistic(&simulation, "thread_instructions") -
+                       statistic(&simulation, "overhead_instructions");
+        run->work = run->work ? run->work : work;
+        cr_expect(kernel->spins || work == run->work, "seed %u, %s: other work", run->seed,
+                  settings);
+    }
+    simulation_end(&simulation);
+}
+
+static void for_each_kernel(void (*check)(Run *run))
+{
+    uint32_t first = 0, count = USUAL_SEEDS;
+    char *range = getenv("MARGAY_TEST_SEEDS");
+    if (range) {
+        first = (uint32_t)strtoul(range, &range, 10);
+        cr_assert_eq(*range, ',', "MARGAY_TEST_SEEDS is FIRST,COUNT");
+        count = (uint32_t)strtoul(range + 1, NULL, 10);
+    }
+    for (uint32_t seed = first; seed < first + count; seed++) {
+        Run run = {.seed = seed, .random = ~((uint64_t)seed << 32)};
+        run.kernel = random_kernel(&run.arena, seed);
+        expect_same(&run, "ipdom", "none");
+        check(&run);
+        arena_release(&run.arena);
+    }
+}
+
+static void under_each_mechanism(Run *run)
+{
+    for (size_t i = 0; i < LENGTH(MECHANISMS); i++)
+        expect_same(run, MECHANISMS[i], "none");
+    expect_same(run, "ipdom:strict=true", "none");
+}
+
+Test(equivalence, mechanisms_warp_sizes_modes_and_workers_change_no_result)
+{
+    for_each_kernel(under_each_mechanism);
+}
+
+static const char *const PIPELINES[] = {
+    CUT, THREAD, CUT "+" THREAD, THREAD "+" CUT, CUT "+" CUT, THREAD "+" THREAD,
+};
+
+static void after_passes(Run *run)
+{
+    expect_same(run, ANY_OF(MECHANISMS), CUT "+" THREAD);
+    const char *passes = ANY_OF(PIPELINES);
+    expect_same(run, ANY_OF(MECHANISMS), passes);
+}
+
+Test(equivalence, passes_change_no_result)
+{
+    for_each_kernel(after_passes);
+}
+
+static void on_a_strict_stack(Run *run)
+{
+    for (size_t i = run->seed % 2; i < LENGTH(PIPELINES); i += 2)
+        expect_same(run, "ipdom:strict=true", PIPELINES[i]);
+}
+
+Test(equivalence, a_strict_stack_finishes_what_it_did_before_and_everything_after_mimd_threading)
+{
+    for_each_kernel(on_a_strict_stack);
+}
