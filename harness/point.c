@@ -278,29 +278,30 @@ static json_t *attempt(Point point, MargayError *error)
     return NULL;
 }
 
-/* The setting to blame is the last without which the complaint changes. Finding it so also places
- * the mistakes that only show when settings meet each other, or meet the kernel. */
+/* The setting to blame is the last without which all is well, or else the last without which the
+ * complaint changes, or else the target. Finding it so also places the mistakes that only show when
+ * settings meet each other, or meet the kernel. */
 static const char *place_to_blame(Arena *arena, Settings settings, const MargayError *error)
 {
-    const char *target_place = NULL;
+    const Setting *target = settings_find(settings, "workload"), *involved = NULL;
     Settings others = {ARENA_NEW(arena, Setting, settings.count), settings.count - 1, 0};
     for (uint32_t i = settings.count; i-- > 0;) {
         const Setting *suspect = &settings.items[i];
-        if (text_equal(suspect->name, "workload")) {
-            target_place = suspect->place;
+        if (suspect == target)
             continue;
-        }
         memcpy(others.items, settings.items, i * sizeof *suspect);
         memcpy(others.items + i, suspect + 1, (others.count - i) * sizeof *suspect);
-        MargayError again = {0};
-        json_decref(attempt(
-            (Point){
-                .arena = arena, .settings = others, .depth = POINT_REHEARSE, .notes = &(Texts){0}},
-            &again));
-        if (!text_equal(again.message, error->message))
+        MargayError again;
+        json_t *record =
+            attempt((Point){arena, others, POINT_REHEARSE, .notes = &(Texts){0}}, &again);
+        if (record) {
+            json_decref(record);
             return suspect->place;
+        }
+        if (!involved && !text_equal(again.message, error->message))
+            involved = suspect;
     }
-    return target_place;
+    return involved ? involved->place : target ? target->place : NULL;
 }
 
 json_t *point_run(Arena *arena, Settings settings, PointDepth depth, Texts *notes)

@@ -230,8 +230,7 @@ static const uint32_t *define_failures(const Script *script)
     const Figure *figure = script->figure;
     Arena *arena = script->arena;
     uint32_t panel_count = figure->panel.levels.count;
-    size_t x_count = figure->x.levels.count;
-    uint32_t *stacked = ARENA_NEW(arena, uint32_t, panel_count * x_count);
+    uint32_t *depth_of_curve = ARENA_NEW(arena, uint32_t, figure->curve.levels.count);
     uint32_t *deepest = ARENA_NEW(arena, uint32_t, panel_count);
     uint32_t *depths = ARENA_NEW(arena, uint32_t, figure->table->rows.count);
     Texts statuses = {0};
@@ -240,10 +239,11 @@ static const uint32_t *define_failures(const Script *script)
         if (!figure->failures[row])
             continue;
         texts_intern(arena, &statuses, figure->failures[row]);
-        depths[row] = figure->kind == FIGURE_LINES
-                          ? ++stacked[panel * x_count + figure->x.level_of[row]]
-                          : figure->kind == FIGURE_BARS;
-        deepest[panel] = MAX(deepest[panel], depths[row]);
+        /* Each line has a rung of its own, while bars stand side by side anyway. */
+        uint32_t *depth = &depth_of_curve[figure->curve.level_of[row]];
+        if (!*depth && figure->kind != FIGURE_SCATTER)
+            *depth = deepest[panel] = figure->kind == FIGURE_BARS ? 1 : deepest[panel] + 1;
+        depths[row] = *depth;
     }
     define_text(script, "failures", text_join(arena, statuses, ", "));
     fprintf(script->stream, "array failure_depth[%u]\n", panel_count);

@@ -9,7 +9,7 @@
 #   tick_at, x_low, x_high
 #                     places on the x axis, whose logarithm is already taken if it has one
 #   y_low, y_high     by panel and then measure
-#   failure_depth     by panel: the most failed points at one x
+#   failure_depth     by panel: the greatest depth in $marks
 #   curve_colour, curve_style, last_curve
 #                     by curve, and by panel: the curves of a panel follow each other
 #   $marks            a block for each curve, with the columns x, the depth of a failed point under

@@ -32,9 +32,11 @@ dots = curves . "(column(2 + m)) with points pointtype shape(curve_colour[i]) " 
     . "pointsize mark_size(curve_colour[i]) linewidth 0.9" . paint
 bars = curves . "(column(2 + m)):(0.9 * bar_width) with boxes linewidth 0.7" . paint \
     . " fillstyle solid density(curve_style[i])"
-crosses = curves . "($2 > 0 ? bottom - $2 * rung : NaN) with points pointtype failure_shape " \
-    . "pointsize mark_unit linewidth 1.4" . paint
-drawing = kind eq "scatter" ? dots : (kind eq "bars" ? bars : lines . ", " . dots) . ", " . crosses
+failed = curves . "($2 > 0 ? bottom - $2 * rung : NaN)"
+crosses = failed . " with points pointtype failure_shape pointsize mark_unit linewidth 1.4" . paint
+rungs = failed . " with lines linewidth 0.6 dashtype curve_style[i]" . paint
+drawing = kind eq "scatter" ? dots \
+    : (kind eq "bars" ? bars : lines . ", " . dots . ", " . rungs) . ", " . crosses
 
 set multiplot
 do for [p = 1:panel_count] { do for [m = 1:measure_count] {

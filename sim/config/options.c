@@ -253,7 +253,7 @@ const Option options[] = {
      "Resident blocks on one SM", .read = read_block_limit},
     {"registers", "N", "estimated",
      "Registers a thread, for occupancy", .read = read_registers},
-    {"workers", "N", "all cores; 1 in timing mode",
+    {"workers", "N", "all cores; 1 in timing mode and in a sweep",
      "Host threads; zero or less means all", .read = read_workers, .alias = "worker-thread-limit"},
     {"passes", "A+B", "none",
      "Passes to apply before the run, in that order", .read = read_passes},
