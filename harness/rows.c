@@ -35,22 +35,24 @@ static json_t *flatten(const Rows *rows, Arena *scratch, json_t *record)
     return row;
 }
 
-/* A new column goes after the one that it follows in this row, so the order stays the record's. */
-static void add_columns(Rows *rows, json_t *row)
+/* A new column goes before the one that follows it in this row, so the order stays the record's. */
+static void add_columns(Rows *rows, Arena *scratch, json_t *row)
 {
-    Texts *columns = &rows->columns;
-    uint32_t next = 0;
+    Texts *columns = &rows->columns, keys = {0};
     const char *key;
     json_t *value;
-    json_object_foreach (row, key, value) {
-        uint32_t index = texts_index(*columns, key);
-        if (index == columns->count) {
-            (void)ARRAY_ADD(rows->arena, columns);
-            memmove(columns->items + next + 1, columns->items + next,
-                    (index - next) * sizeof *columns->items);
-            columns->items[index = next] = arena_format(rows->arena, "%s", key);
+    json_object_foreach (row, key, value)
+        *ARRAY_ADD(scratch, &keys) = key;
+    for (uint32_t i = keys.count, following = columns->count; i-- > 0;) {
+        uint32_t index = texts_index(*columns, keys.items[i]);
+        if (index < columns->count) {
+            following = index;
+            continue;
         }
-        next = index + 1;
+        (void)ARRAY_ADD(rows->arena, columns);
+        memmove(columns->items + following + 1, columns->items + following,
+                (index - following) * sizeof *columns->items);
+        columns->items[following] = arena_format(rows->arena, "%s", keys.items[i]);
     }
 }
 
@@ -74,7 +76,7 @@ static void visit_record(Arena *scratch, void *user)
         if (rows->stream)
             write_row(rows, scratch, row);
         else
-            add_columns(rows, row);
+            add_columns(rows, scratch, row);
         json_decref(row);
     }
     json_decref(record);

@@ -22,7 +22,8 @@ set dashtype 3 (0.5, 2.5)
 set dashtype 4 (7, 3, 0.5, 3)
 density(s) = real(word("1 0.55 0.25 0", s))
 
-typeface = sprintf(" font 'DejaVu Sans,%d'", font_size)
+# An SVG is drawn with its reader's fonts, so it names only a family.
+typeface = sprintf(" font '%s,%d'", format eq "svg" ? "sans-serif" : "DejaVu Sans", font_size)
 svg_terminal(w, h) = sprintf("svg size %d,%d dynamic", w, h)
 png_terminal(w, h) = sprintf("pngcairo size %d,%d", 3 * w, 3 * h) \
     . " fontscale 2.25 linewidth 3 pointscale 3 dashlength 2"

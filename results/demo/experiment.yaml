@@ -3,19 +3,20 @@
 format_version: 1
 output: data.csv
 
-workload: [bitonic, collatz, insertion, lexer]
+# One full SM stands for the GPU, which keeps the run short: six blocks are its 1,536 threads.
+machine: gtx480
+set: {sms: 1}
+size: small
+together:
+  - {workload: bitonic, set: {bitonic.blocks: 6}}
+  - {workload: collatz, set: {collatz.blocks: 6}}
+  - {workload: insertion, set: {insertion.blocks: 6}}
+  - {workload: lexer, set: {lexer.blocks: 6}}
+
 reconvergence: [ipdom, barrier, min-pc, tf-stack]
 passes: [none, subkernel-formation+mimd-threading]
 warp-size: [1, 2, 4, 8, 16, 32, 64, 128, 256]
 
-# One full SM stands for the GPU, which keeps the run short: six blocks are its 1,536 threads.
-machine: gtx480
-size: small
-set:
-  sms: 1
-  bitonic.blocks: 6
-  collatz.blocks: 6
-  insertion.blocks: 6
-  lexer.blocks: 6
-
+# At the default of 70 these short kernels would be left almost whole.
+subkernel-size: 32
 counters: none
