@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* More colours are given only on request: so many are hard to tell apart. */
 enum { CLEAR_COLOURS = 8 };
@@ -91,7 +92,9 @@ static uint32_t fitness_for_x(const Factor *factor)
         return 1;
     if (!factor->is_numeric)
         return is_workload(factor) ? 3 : 2;
-    return name_equal(factor->name, "warp_size") ? UINT32_MAX : 3 + factor->levels.count;
+    /* Warp size gives way only to a setting with too many values for the colours. */
+    uint32_t count = factor->levels.count;
+    return name_equal(factor->name, "warp_size") ? 2 * MAX(count, CLEAR_COLOURS) + 1 : 2 * count;
 }
 
 static uint32_t fitness_for_colour(const Factor *factor)

@@ -130,6 +130,17 @@ static const char *tick_label(const Script *script, const Level *level)
                         is_mebi ? 'M' : 'K');
 }
 
+/* Whether the level would crowd out the tick of a power of two just after it. */
+static bool yields_tick(const Script *script, uint32_t level, double gap)
+{
+    const Factor *x = &script->figure->x;
+    double end = position(script, level) + gap;
+    for (uint32_t i = level; i < x->levels.count && position(script, i) < end; i++)
+        if (script->is_logarithmic && is_power_of_two(x->levels.items[i].number))
+            return i != level;
+    return false;
+}
+
 /* Ticks stand at the values that were swept, thinned where they would crowd. */
 static void define_ticks(const Script *script, double low, double high)
 {
@@ -139,7 +150,7 @@ static void define_ticks(const Script *script, double low, double high)
     Texts labels = {0};
     fprintf(script->stream, "array tick_at[%u]\n", count);
     for (uint32_t i = 0; i < count && figure->kind != FIGURE_SCATTER; i++)
-        if (position(script, i) >= next) {
+        if (position(script, i) >= next && !yields_tick(script, i, gap)) {
             next = position(script, i) + gap;
             *ARRAY_ADD(script->arena, &labels) = tick_label(script, &figure->x.levels.items[i]);
             fprintf(script->stream, "tick_at[%u] = %.17g\n", labels.count, position(script, i));

@@ -28,7 +28,7 @@ plot_width = larger(plot_width, smaller(1500, tick_count \
     * (kind eq "bars" ? larger(16, 7 * (bar_count + 1)) : 0.95 * tick_width)))
 plot_height = are_few ? 175 : 155
 is_slanted = kind eq "bars" && tick_count * tick_width > plot_width
-slant = is_slanted ? 0.6 * tick_width : 0
+slant = is_slanted ? 0.5 * tick_width : 0
 
 title_width = 18
 gap_left = larger(38, is_slanted ? 0.8 * tick_width - plot_width / tick_count / 2 : 0)
@@ -43,7 +43,7 @@ cell_height = gap_above + plot_height + gap_below
 # panel run across instead.
 is_across = panel_count == 1
 cells_across = is_across ? measure_count : panel_count
-bands = ceil(real(cells_across) / larger(1, floor(1000. / cell_width)))
+bands = ceil(real(cells_across) / larger(1, floor(1100. / cell_width)))
 column_count = ceil(real(cells_across) / bands)
 row_count = is_across ? bands : bands * measure_count
 column_of(p, m) = ((is_across ? m : p) - 1) % column_count
