@@ -5,6 +5,8 @@
 #include "ir/dependence.h"
 #include "ir/frontiers.h"
 
+#include <string.h>
+
 static bool is_ordered_read(const Instruction *instruction)
 {
     return instruction->opcode == OP_ATOM ||
@@ -247,4 +249,12 @@ Hazards hazards_find(const CallGraph *calls)
             add_with_callers(&hazards, &hazards.hanging, node);
     }
     return hazards;
+}
+
+bool kernel_has_hazard(const Hazards *hazards, uint32_t kernel)
+{
+    if (!search_found(&hazards->hanging, kernel))
+        return false;
+    const char *label = hazards->calls->module->functions.items[kernel]->blocks.items[0]->label;
+    return !label || strcmp(label, NO_HAZARD_LABEL) != 0;
 }

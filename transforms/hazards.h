@@ -15,12 +15,18 @@ typedef struct Hazards {
     Search hanging; /* Have a hazard. */
 } Hazards;
 
+/* Starts a dispatcher whose kernel has no hazard, or none left, which its own loops and branches
+ * would hide from a later pass. A label lasts in the text, and ptxas warns of unknown pragmas. */
+#define NO_HAZARD_LABEL "margay_no_simt_hazard"
+
 static inline bool waits_at_barrier(const Instruction *instruction)
 {
     return instruction->form->effects & BARRIER && !instruction_has(instruction, MOD_ARRIVE);
 }
 
 Hazards hazards_find(const CallGraph *calls);
+
+bool kernel_has_hazard(const Hazards *hazards, uint32_t kernel);
 
 /* By node: whether it heads a loop that waits on memory, or a loop around one. */
 bool *wait_loops(const Hazards *hazards, const Cfg *cfg, const Loops *loops);

@@ -213,7 +213,7 @@ static void thread_kernel(Module *module, Function *kernel, const Hazards *hazar
                                         .end_thread = end_in_call,
                                         .leave = leave_region,
                                         .user = &threading};
-    write_new_block(&writer);
+    write_new_block(&writer)->label = NO_HAZARD_LABEL;
     write_dispatcher(&threading.dispatcher, &writer);
 }
 
@@ -225,7 +225,7 @@ static void run(Module *module, const PassOptions *options, Arena *scratch)
     Function *exit_function = NULL;
     for (uint32_t node = 0; node < calls->edges->exit; node++) {
         Function *function = module->functions.items[node];
-        if (function->is_kernel && search_found(&hazards.hanging, node)) {
+        if (function->is_kernel && kernel_has_hazard(&hazards, node)) {
             relax_convergence(module, calls, node);
             thread_kernel(module, function, &hazards, &exit_function);
         }

@@ -6,6 +6,7 @@
  * kernel keeps its name and parameters, and becomes their dispatcher. */
 #include "transforms/dispatcher.h"
 #include "transforms/frame.h"
+#include "transforms/hazards.h"
 #include "transforms/passes.h"
 
 typedef struct Formation {
@@ -141,11 +142,15 @@ static void form_subkernels(Module *module, Function *kernel, uint32_t size, Are
 static void run(Module *module, const PassOptions *options, Arena *scratch)
 {
     const CallGraph *calls = call_graph_build(scratch, module);
+    Hazards hazards = hazards_find(calls);
     for (uint32_t node = 0; node < calls->edges->exit; node++) {
         Function *function = module->functions.items[node];
         if (function->is_kernel && function->blocks.count) {
+            bool has_hazard = kernel_has_hazard(&hazards, node);
             relax_convergence(module, calls, node);
             form_subkernels(module, function, options->subkernel_size, scratch);
+            if (!has_hazard)
+                function->blocks.items[0]->label = NO_HAZARD_LABEL;
         }
     }
 }

@@ -53,6 +53,16 @@ Test(hazards, a_barrier_after_a_join_or_under_uniform_control_is_not)
     cr_expect_not(is_changed(".func meet() { bar.sync 0; ret; }", "L: call meet;" EIGHT_TIMES));
 }
 
+Test(hazards, a_dispatcher_is_not_taken_for_one)
+{
+    const char *cured = ptx_print(transformed(
+        kernel_with("", "L: atom.add.u32 %r1, [%a0], 0;" UNTIL("%r1")), THREAD "+" CUT, 2));
+    const char *harmless =
+        ptx_print(transformed(kernel_with("", "L: bar.sync 0;" EIGHT_TIMES), CUT, 2));
+    cr_expect_str_eq(ptx_print(transformed(cured, THREAD, 2)), ptx_print(ptx_parse(cured)));
+    cr_expect_str_eq(ptx_print(transformed(harmless, THREAD, 2)), ptx_print(ptx_parse(harmless)));
+}
+
 Test(hazards, barriers_that_threads_can_meet_at_become_one_instruction)
 {
     const char *body = ODD "@%p bra L; bar.sync 0; bar.sync 1, 32; bar.arrive 3, 64; ret;"
