@@ -41,7 +41,8 @@ STAMP_FUNCTION(lg2_f32, log2)
 ALWAYS_INLINE f64 coarse(f64 value)
 {
     u64 kept = fabs(value) < DBL_MIN ? UINT64_C(1) << 63 : UINT64_MAX << 32;
-    return as_f64(isunordered(value, value) ? (u64)INT32_MAX << 32 : f64_bits(value) & kept);
+    f64 high = as_f64(f64_bits(value) & kept);
+    return isunordered(high, high) ? as_f64((u64)INT32_MAX << 32) : high;
 }
 
 LANEWISE(rcp_coarse, f64, coarse(1 / coarse(a)))
