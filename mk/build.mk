@@ -63,6 +63,7 @@ test-libraries:
 $(call objects,tests): | test-libraries
 
 $(BUILD)/tests/%: LIBRARIES += -lcriterion
+$(BUILD)/tests/instructions: LIBRARIES += -lmpfr
 $(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libtests.a $(ARCHIVES)
 	$(LINK)
 

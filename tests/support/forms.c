@@ -50,3 +50,21 @@ void for_each_variant(const Form *form, VariantVisitor *visit, void *user)
                 offers(form->second_types, variant.second_type))
                 choose_modifiers(variant, form->modifiers, visit, user);
 }
+
+bool has_hints(const Instruction *variant)
+{
+    static const Modifier HINTS[] = {MOD_WEAK, MOD_CA,      MOD_CG,      MOD_CS,      MOD_LU,
+                                     MOD_CV,   MOD_WB,      MOD_WT,      MOD_CTA,     MOD_GPU,
+                                     MOD_SYS,  MOD_RELAXED, MOD_ACQUIRE, MOD_RELEASE, MOD_ACQ_REL};
+    for (size_t i = 0; i < LENGTH(HINTS); i++)
+        if (instruction_has(variant, HINTS[i]))
+            return true;
+    return false;
+}
+
+bool only_repeats_hints(const Instruction *variant)
+{
+    bool is_atomic = variant->opcode == OP_ATOM || variant->opcode == OP_RED;
+    return has_hints(variant) && (variant->type != TYPE_U32 || instruction_vector(variant) > 1 ||
+                                  (is_atomic && !instruction_has(variant, MOD_ADD)));
+}

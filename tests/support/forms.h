@@ -11,4 +11,9 @@ typedef void VariantVisitor(const Instruction *variant, void *user);
  * over 128 bits, and `cvt.sat` between integers where nothing can saturate. */
 void for_each_variant(const Form *form, VariantVisitor *visit, void *user);
 
+/* Whether it has a cache hint, a scope or an ordering, none of which one thread can observe. */
+bool has_hints(const Instruction *variant);
+/* Hints are worth executing with one type and one atomic operation. This is true of the rest. */
+bool only_repeats_hints(const Instruction *variant);
+
 #endif
