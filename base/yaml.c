@@ -22,6 +22,7 @@ typedef struct Anchor {
 typedef struct Reader {
     Arena *arena;
     const char *file, *text;
+    size_t size;
     yaml_parser_t parser;
     yaml_event_t event;
     ARRAY(Anchor) anchors;
@@ -39,6 +40,14 @@ void yaml_fail(Trap *trap, const YamlNode *node, const char *format, ...)
     fail(trap, MARGAY_BAD_INPUT, "%s:%u: %s", node->file, node->line, reason);
 }
 
+static bool is_indented_by_tab(const Reader *reader, uint32_t line)
+{
+    const char *at = reader->text, *end = at + reader->size;
+    for (; at < end && (line > 1 || *at == ' '); at++)
+        line -= *at == '\n';
+    return at < end && *at == '\t';
+}
+
 static _Noreturn void fail_to_parse(const Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -50,6 +59,8 @@ static _Noreturn void fail_to_parse(const Reader *reader)
     if (parser->error == YAML_READER_ERROR)
         for (size_t i = 0; i < parser->problem_offset; i++)
             place.line += reader->text[i] == '\n';
+    if (parser->error == YAML_SCANNER_ERROR && is_indented_by_tab(reader, place.line))
+        yaml_fail(trap, &place, "not valid YAML: indent with spaces, not tabs");
     if (parser->context)
         yaml_fail(trap, &place, "not valid YAML: %s %s from line %zu", parser->problem,
                   parser->context, parser->context_mark.line + 1);
@@ -197,6 +208,7 @@ const YamlNode *yaml_read_text(Arena *arena, const char *file_name, const char *
     Reader reader = {.arena = arena,
                      .file = arena_format(arena, "%s", file_name),
                      .text = text,
+                     .size = size,
                      .root = ARENA_NEW(arena, YamlNode, 1)};
     *reader.root = (YamlNode){.kind = YAML_MAP, .file = reader.file, .line = 1};
     if (!yaml_parser_initialize(&reader.parser))

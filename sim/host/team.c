@@ -88,17 +88,17 @@ uint32_t team_size(const Team *team)
     return team->size;
 }
 
-/* A team that leaves cores free starts where the system put its caller. Were all to start at the
+/* A job that leaves cores free starts where the system put its caller. Were all to start at the
  * first, simulations that run side by side would share it. */
-static uint32_t slot_of(const Team *team, uint32_t worker)
+static uint32_t slot_of(const Team *team, const Job *job, uint32_t worker)
 {
     uint32_t physical = cores_physical_count(team->cores);
-    return team->size < physical ? (team->first_slot + worker) % physical : worker;
+    return job->workers < physical ? (team->first_slot + worker) % physical : worker;
 }
 
-static void prepare_worker(Team *team, uint32_t index)
+static void prepare_worker(Team *team, const Job *job, uint32_t index)
 {
-    uint32_t slot = slot_of(team, index);
+    uint32_t slot = slot_of(team, job, index);
     bool bound = cores_bind(team->cores, slot, 1);
     team->bound_cores[index] = bound ? (int64_t)cores_os_index(team->cores, slot) : -1;
     Worker *worker = &team->workers[index];
@@ -136,7 +136,7 @@ static uint32_t run_in_parallel(Team *team, const Job *job)
         if (index == 0)
             granted = MIN(job->workers, (uint32_t)omp_get_num_threads());
         if (index < job->workers)
-            prepare_worker(team, index);
+            prepare_worker(team, job, index);
             /* No clock starts while another worker is still being set up. */
 #pragma omp barrier
         if (index < job->workers)
@@ -187,7 +187,7 @@ const HostCost *team_run(Team *team, uint32_t workers, void (*work)(void *user, 
     team->thread_count = MAX(team->thread_count, job.workers);
     cores_save_binding(team->cores);
     if (job.workers == 1) {
-        prepare_worker(team, 0);
+        prepare_worker(team, &job, 0);
         run_worker(team, &job, 0);
         team->cost.workers = 1;
     } else {

@@ -74,6 +74,7 @@ Test(yaml, each_mistake_names_its_line)
         {"a: 1\nb: 2\na: 3\n", "test.yaml:3: 'a' is already given on line 1"},
         {"a: 1\nb: c: d\n", "test.yaml:2: not valid YAML"},
         {"a: 1\nb: \xff\n", "test.yaml:2: not valid YAML"},
+        {"a:\n\tb: 1\n", "test.yaml:2: not valid YAML: indent with spaces"},
         {"a: 1\n---\nb: 2\n", "test.yaml:2: a second document"},
         {"a: 1\n[b]: 2\n", "test.yaml:2: a key must be a name"},
         {"a: \"x\\0y\"\n", "test.yaml:1: a value holds a zero byte"},

@@ -1,4 +1,5 @@
 #include "base/arena.h"
+#include "sim/config/machine_fields.h"
 #include "tests/support/report.h"
 #include "workloads/workload.h"
 
@@ -30,25 +31,25 @@ static void release(void)
 TestSuite(workloads, .fini = release);
 
 /* `words` alternates names and values. */
-static MargayContext *create_context(const char *words)
+static MargayContext *create_context(const char *words, MargayError *error)
 {
-    MargayError error;
     MargaySettings *settings = margay_settings_create();
     for (char *rest = arena_format(&arena, "counters none %s", words); rest;) {
         const char *name = strsep(&rest, " "), *value = strsep(&rest, " ");
-        cr_assert_eq(margay_settings_set(settings, name, value, &error), MARGAY_OK, "%s",
-                     error.message);
+        cr_assert_eq(margay_settings_set(settings, name, value, error), MARGAY_OK, "%s",
+                     error->message);
     }
-    MargayContext *context = margay_context_create(settings, &error);
+    MargayContext *context = margay_context_create(settings, error);
     margay_settings_destroy(settings);
-    cr_assert(context, "%s", error.message);
     return context;
 }
 
 static Outcome run(const Workload *workload, WorkloadInput input, const char *settings)
 {
-    MargayContext *context = create_context(settings);
-    Outcome outcome = {0};
+    Outcome outcome = {.status = MARGAY_BAD_INPUT};
+    MargayContext *context = create_context(settings, &outcome.error);
+    if (!context)
+        return outcome;
     WorkloadResult result = {0};
     outcome.status = workload_run(workload, &input, context, &result, &outcome.error);
     outcome.correct = result.correct;
@@ -197,4 +198,21 @@ Test(workloads, bfs_launches_twice_a_level_and_does_the_same_work_in_any_order)
     cr_expect_eq(functional.thread_instructions, timing.thread_instructions);
     /* With at most 5 edges a vertex, four levels hold only 156 of the 500. */
     cr_expect(timing.launch_count % 2 == 0 && timing.launch_count > 2 * 4);
+}
+
+Test(workloads, a_machine_at_either_end_of_a_range_is_refused_or_gives_the_right_result)
+{
+    const Workload *histogram = named("histogram");
+    const MachineField *field;
+    size_t accepted = 0, count = 0;
+    for (; (field = machine_field_at(count)); count++)
+        for (int high = 0; high < 2 && field->maximum > 0; high++) {
+            const char *setting = arena_format(&arena, "set %s=%u", field->key,
+                                               high ? field->maximum : field->minimum);
+            Outcome outcome = run(histogram, small(histogram), setting);
+            cr_expect(outcome.correct || outcome.status == MARGAY_BAD_INPUT, "%s: %s", setting,
+                      outcome.error.message);
+            accepted += outcome.correct;
+        }
+    cr_expect_gt(accepted, count);
 }
