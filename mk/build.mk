@@ -19,8 +19,10 @@ LIBRARIES := -fopenmp -lhwloc -lpapi -lyaml -ljansson -lcsv -lxxhash -lm
 # ---- The library and the program ----
 
 # The lane loops are compiled twice on x86-64: once portably, once for AVX2.
+IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 LANE_SOURCES := $(call sources,sim/lanes)
-LANE_FLAGS := -O3 -fno-math-errno -fno-trapping-math
+# A copy loop that became a memcpy would go through the stack in pieces too narrow to be forwarded.
+LANE_FLAGS := -O3 $(if $(IS_CLANG),,-fno-tree-loop-distribute-patterns) -fno-math-errno -fno-trapping-math
 AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -DLANES_AVX2
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 AVX2_OBJECTS := $(LANE_SOURCES:%.c=$(BUILD)/objects/%.avx2.o)

@@ -57,7 +57,7 @@ static void pack_arguments(Arena *arena, Launch *launch, const MargayArgument *a
         REFUSE(launch, "'%s' takes %u argument%s, but %zu %s given", kernel->name,
                kernel->parameters.count, kernel->parameters.count == 1 ? "" : "s", count,
                count == 1 ? "was" : "were");
-    launch->parameters = arena_allocate(arena, howmany(launch->program->parameter_bytes, 4), 4);
+    launch->parameters = arena_allocate(arena, launch->program->parameter_bytes + READ_SLACK, 1);
     for (size_t i = 0; i < count; i++) {
         const Variable *parameter = kernel->parameters.items[i].variable;
         if (arguments[i].size != parameter->bytes)

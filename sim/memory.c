@@ -44,7 +44,8 @@ static uint64_t free_from(const Memory *memory, uint32_t index)
 static bool commit(const Memory *memory, uint64_t address, uint64_t size)
 {
     uint64_t page = size >= HUGE_PAGE ? HUGE_PAGE : (uint64_t)getpagesize();
-    uint64_t first = address / page * page, length = roundup(address + size, page) - first;
+    uint64_t first = address / page * page,
+             length = roundup(address + size + READ_SLACK, page) - first;
     if (mprotect(memory_host(memory, first), length, PROT_READ | PROT_WRITE))
         return false;
     if (page == HUGE_PAGE)

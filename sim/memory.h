@@ -4,6 +4,9 @@
 
 #include "base/arena.h"
 
+/* Every buffer that a guest can name is followed by this many bytes that the host may read. */
+enum { READ_SLACK = 32 };
+
 typedef struct Allocation {
     uint64_t address, size;
 } Allocation;

@@ -117,7 +117,7 @@ static void enter(Cta *cta, const Op *op, const Routine *callee, const Batch *ba
     store_registers(batch, &callee->saved, top);
     load_registers(batch, &callee->register_parameters, top);
     FOR_EACH_LANE (lane, batch->mask)
-        tile->returns[depth][lane] = (uint32_t)(op - cta->ops) + 1;
+        tile->returns[depth][lane] = op->pc + 1;
     set_stack(batch, top, depth + 1);
 }
 
@@ -153,7 +153,7 @@ static uint32_t leave(const Cta *cta, const Routine *callee, Batch *batch)
 void threads_return(Scope *scope, const Op *op, const MargayMask *threads)
 {
     Cta *cta = scope->cta;
-    const Routine *callee = cta->launch->program->routine_at[op - cta->ops];
+    const Routine *callee = cta->launch->program->routine_at[op->pc];
     for (uint32_t word = 0; word < scope->view.words; word++)
         for (uint32_t left = threads->word[word]; left;) {
             Batch batch = first_batch(tile_after(cta, scope->tile, word), left);

@@ -87,7 +87,8 @@ void cta_create(Cta **created, const Launch *launch, Trap *trap)
     cta->ops = launch->program->ops;
     cta->advance = launch->config->mechanism->advance;
     cta->tile_bytes = launch->program->tile_bytes;
-    cta->shared = arena_allocate(&cta->arena, howmany(launch->shared_bytes, 64), 64);
+    cta->shared = arena_allocate(&cta->arena, howmany(launch->shared_bytes + READ_SLACK, 64), 64);
+    cta->shared_bytes = launch->shared_bytes;
     cta->tiles = arena_allocate(&cta->arena, launch->tiles, cta->tile_bytes);
     for (uint32_t word = 0; word < launch->tiles; word++)
         set_up_tile(cta, cta_tile(cta, word), word);
@@ -131,7 +132,7 @@ static void grow_rows(Cta *cta, Row **rows, uint32_t *capacity, uint32_t needed)
 
 void cta_reserve_stack(Cta *cta, Tile *tile, uint32_t bytes, uint32_t depth)
 {
-    grow_rows(cta, &tile->local, &tile->local_capacity, bytes / 4);
+    grow_rows(cta, &tile->local, &tile->local_capacity, bytes / 4 + 1); /* With READ_SLACK. */
     grow_rows(cta, &tile->returns, &tile->return_capacity, depth);
     tile->local_used = MAX(tile->local_used, bytes / 4);
 }

@@ -14,8 +14,7 @@ typedef uint32_t Threads[MOST_TILES];
 /* An offer that the core holds. */
 typedef struct Group {
     uint32_t pc;
-    const uint32_t *order; /* It stops where order[pc] - stop_from < stop_span. */
-    uint32_t stop_from, stop_span;
+    uint32_t stop_rank, stop_from, stop_span; /* It stops where that rank - from < span. */
     uint64_t issues, max_issues;
     uint32_t tag, warp, delay;
     uint64_t not_before; /* The timing engine turns `delay` into this. */
@@ -29,6 +28,7 @@ typedef struct Scope {
     Group *groups; /* `view.offered` of them, oldest first. */
     uint32_t group_capacity;
     bool polled;             /* It has polled memory since it last jumped back. */
+    bool watchful;           /* That, or the watch is attentive. */
     uint64_t watched_issues; /* For the watchdog. */
     MargayScope view;        /* What the mechanism sees. */
 } Scope;
@@ -50,13 +50,15 @@ struct Cta {
     bool awaits_turn;  /* Pause before an ordered global access. */
     bool host_atomics; /* Other host threads run blocks at the same time. */
     uint8_t *shared;
+    uint32_t shared_bytes;
     struct Watch *watch;
     Counts counts;    /* But for `executed_instructions`: see cta_counts(). */
     uint64_t skipped; /* Thread instructions whose guard was false. */
     uint64_t updates; /* Atomic issues that changed memory. */
-    /* Counts are made a segment ahead; a fault takes back what did not issue. */
-    const Op *counted_to;
-    uint32_t counted_threads;
+    /* The running group is counted when it pauses or faults. What it has issued before an op is
+     * `origin` plus the op's tally. */
+    Tally origin;
+    uint32_t running_threads;
     Allocation remembered[REMEMBERED_ALLOCATIONS];
 
     Arena arena;
@@ -94,6 +96,19 @@ void cta_start(Cta *cta, uint64_t index, struct Watch *watch);
 
 Counts cta_counts(const Cta *cta);
 
+/* Counts what the running group has issued, up to and with this op. Returns the issues. */
+static inline uint32_t cta_count_through(Cta *cta, const Op *op)
+{
+    Tally tally = cta->origin + op[1].before;
+    uint64_t issues = tally_count(tally, TALLY_ISSUES), threads = cta->running_threads;
+    cta->counts.warp_instructions += issues;
+    cta->counts.thread_instructions += issues * threads;
+    cta->counts.overhead_instructions += tally_count(tally, TALLY_OVERHEAD) * threads;
+    cta->counts.branches += tally_count(tally, TALLY_BRANCHES);
+    cta->running_threads = 0;
+    return (uint32_t)issues;
+}
+
 /* Makes sure that each thread of the tile has this much local memory. */
 void cta_reserve_stack(Cta *cta, Tile *tile, uint32_t bytes, uint32_t depth);
 
@@ -114,7 +129,7 @@ static inline uint32_t enabled_lanes(const Op *op, Tile *tile, uint32_t mask)
 
 /* Why a run of instructions came to an end. */
 typedef enum Pause {
-    PAUSE_BUDGET,     /* The group is still on offer. */
+    PAUSE_UNFINISHED, /* The group is still on offer. */
     PAUSE_GIVEN_BACK, /* The mechanism has had its outcome. */
     PAUSE_POLLING,    /* It went round a loop that may be waiting for others. */
     PAUSE_FOR_TURN,   /* See `awaits_turn`. */

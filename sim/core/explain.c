@@ -11,17 +11,6 @@ static const char *file_name(const Cta *cta)
     return cta->launch->program->image->module->file_name;
 }
 
-static void take_back_counts(Cta *cta, const Op *op)
-{
-    if (!cta->counted_to)
-        return; /* A deferred access: its segment is long past. */
-    uint64_t issues = (uint64_t)(cta->counted_to - (op + 1));
-    uint64_t overhead = cta->counted_to->overhead_before - op[1].overhead_before;
-    cta->counts.warp_instructions -= issues;
-    cta->counts.thread_instructions -= issues * cta->counted_threads;
-    cta->counts.overhead_instructions -= overhead * cta->counted_threads;
-}
-
 void fail_fault(Cta *cta, const Op *op, const Tile *tile, uint32_t lane, const char *format, ...)
 {
     MargayError what;
@@ -29,7 +18,8 @@ void fail_fault(Cta *cta, const Op *op, const Tile *tile, uint32_t lane, const c
     va_start(values, format);
     vsnprintf(what.message, sizeof what.message, format, values);
     va_end(values);
-    take_back_counts(cta, op);
+    if (cta->running_threads) /* None do when a deferred access takes effect. */
+        cta_count_through(cta, &cta->ops[op->pc]);
     const uint32_t *block = cta->launch->shape.block, *position = cta->position;
     uint32_t thread = tile->first_thread + lane;
     fail(cta->arena.trap, MARGAY_FAULT,

@@ -15,7 +15,7 @@ static void offer(MargayScope *view, const MargayOffer *offer)
     Group *group = &scope->groups[view->offered++];
     cta->offered++;
     group->pc = offer->pc;
-    group->order = offer->stop_by_priority ? view->flow->priority : cta->launch->program->pcs;
+    group->stop_rank = offer->stop_by_priority;
     group->stop_from = offer->stop_from;
     group->stop_span =
         offer->stop_before > offer->stop_from ? offer->stop_before - offer->stop_from : 0;

@@ -1,12 +1,18 @@
-/* Loads and stores. Data moves in words: every buffer is padded to a whole word, so a narrow load
- * can read the word around it. */
+/* Loads and stores. A load reads whole words, and may run into a buffer's READ_SLACK. */
 #include "sim/core/watch.h"
 #include "sim/lanes/locate.h"
 
-ALWAYS_INLINE void read_words(u32 *row, const Located *located, Pattern pattern, u32 word, u32 mask)
+/* What a handler is compiled for. One word is by far the most common. */
+typedef enum Shape { ONE_WORD, ONE_NARROW, ANY_SHAPE } Shape;
+
+/* The word that starts at this byte of each lane's access. */
+ALWAYS_INLINE void read_words(u32 *row, const Located *located, Pattern pattern, u32 byte, u32 mask)
 {
-    const u8 *base = located->base + word * located->word_stride;
-    if (pattern == PATTERN_UNIFORM) {
+    const u8 *base = located->base + (byte ? byte / 4 * located->word_stride + byte % 4 : 0);
+    if (pattern == PATTERN_NEAR) {
+        FOR_EACH_VECTOR (at)
+            vector_store(row + at, vector_gather_near(base, located->offsets + at));
+    } else if (pattern == PATTERN_UNIFORM) {
         FOR_EACH_VECTOR (at)
             vector_store(row + at, vector_of(word_at(base)));
     } else if (pattern == PATTERN_SCATTERED) {
@@ -18,46 +24,28 @@ ALWAYS_INLINE void read_words(u32 *row, const Located *located, Pattern pattern,
     }
 }
 
-/* Element `index` of a load of bytes or halves, extended to a word. */
-ALWAYS_INLINE void read_narrow(u32 *row, const Op *op, const Located *located, Pattern pattern,
-                               u32 index)
+ALWAYS_INLINE void extend_narrow(u32 *row, const Op *op)
 {
-    u32 byte = index * op->element_bytes, spare = 32 - 8u * op->element_bytes;
-    u32 sign = op->is_signed ? 1u << (31 - spare) : 0, kept = UINT32_MAX >> spare;
-    const u8 *base = located->base + byte / 4 * located->word_stride;
-    if (pattern == PATTERN_UNIFORM) {
-        u32 within = (uintptr_t)base % 4;
-        u32 value = word_at(base - within) >> 8 * (within + byte % 4);
-        FOR_EACH_VECTOR (at)
-            vector_store(row + at, vector_of(((value & kept) ^ sign) - sign));
-        return;
-    }
-    _Alignas(Vector) Row words;
+    u32 kept = op->element_bytes == 1 ? UINT8_MAX : UINT16_MAX,
+        sign = op->is_signed ? kept / 2 + 1 : 0;
     FOR_EACH_VECTOR (at)
-        vector_store(words + at, vector_load(located->offsets + at) & ~3u);
-    FOR_EACH_VECTOR (at) {
-        Vector within = vector_load(located->offsets + at) & 3;
-        Vector value = vector_gather(base, words + at) >> 8 * (within + byte % 4);
-        vector_store(row + at, ((value & kept) ^ sign) - sign);
-    }
+        vector_store(row + at, ((vector_load(row + at) & kept) ^ sign) - sign);
 }
 
-ALWAYS_INLINE void load_located(const Op *op, Tile *tile, const Located *located, Pattern pattern,
-                                u32 mask)
+ALWAYS_INLINE void load_located(const Op *op, Shape shape, Tile *tile, const Located *located,
+                                Pattern pattern, u32 mask)
 {
-    u32 words = op->element_bytes / 4u;
-    for (u32 index = 0; index < op->element_count; index++) {
-        _Alignas(Vector) Row row;
-        u32 *to = tile_at(tile, op->elements[index]);
-        if (words == 0) {
-            read_narrow(row, op, located, pattern, index);
-            write_row(to, row, mask);
+    u32 count = shape == ANY_SHAPE ? op->element_count : 1;
+    u32 rows = shape == ANY_SHAPE && op->element_bytes == 8 ? 2 : 1;
+    for (u32 index = 0; index < count; index++) {
+        for (u32 half = 0; half < rows; half++) {
+            _Alignas(Vector) Row row;
+            read_words(row, located, pattern, index * op->element_bytes + 4 * half, mask);
+            if (shape != ONE_WORD && op->element_bytes < 4)
+                extend_narrow(row, op);
+            write_row(tile_at(tile, op->elements[index]) + half * LANES, row, mask);
         }
-        for (u32 word = 0; word < words; word++) {
-            read_words(row, located, pattern, index * words + word, mask);
-            write_row(to + word * LANES, row, mask);
-        }
-        if (op->widened >> index & 1)
+        if (shape == ANY_SHAPE && op->widened >> index & 1)
             widen(tile, op->elements[index], op->is_signed, mask);
     }
 }
@@ -69,7 +57,7 @@ static void load_each_lane(const Op *op, Tile *tile, u32 mask, Cta *cta)
         Located located;
         located.base = resolved.host;
         located.word_stride = resolved.word_stride;
-        load_located(op, tile, &located, PATTERN_UNIFORM, 1u << lane);
+        load_located(op, ANY_SHAPE, tile, &located, PATTERN_UNIFORM, 1u << lane);
     }
 }
 
@@ -122,34 +110,30 @@ ALWAYS_INLINE void write_words(const Located *located, Pattern pattern, u32 word
     }
 }
 
-ALWAYS_INLINE Size size_of(const Op *op, bool one_word)
+ALWAYS_INLINE Size size_of(const Op *op, Shape shape, bool loads)
 {
-    return one_word ? (Size){4, true} : (Size){access_bytes(op), op->element_bytes >= 4};
+    if (shape == ONE_WORD)
+        return (Size){4, true, loads};
+    return (Size){access_bytes(op), shape == ANY_SHAPE && op->element_bytes >= 4, false};
 }
 
-/* A single word is by far the most common, and gets a handler for each space. */
-ALWAYS_INLINE void load(const Op *op, Space space, bool one_word, Tile *tile, u32 mask, Cta *cta)
+ALWAYS_INLINE void load(const Op *op, Space space, Shape shape, Tile *tile, u32 mask, Cta *cta)
 {
     Located located;
-    Pattern pattern = locate(&located, op, space, tile, size_of(op, one_word), mask, cta);
-    if (UNLIKELY(pattern == PATTERN_NONE)) {
+    Pattern pattern = locate(&located, op, space, tile, size_of(op, shape, true), mask, cta);
+    if (UNLIKELY(pattern == PATTERN_NONE))
         load_each_lane(op, tile, mask, cta);
-    } else if (one_word) {
-        _Alignas(Vector) Row row;
-        read_words(row, &located, pattern, 0, mask);
-        write_row(tile_at(tile, op->elements[0]), row, mask);
-    } else {
-        load_located(op, tile, &located, pattern, mask);
-    }
+    else
+        load_located(op, shape, tile, &located, pattern, mask);
 }
 
-ALWAYS_INLINE void store(const Op *op, Space space, bool one_word, Tile *tile, u32 mask, Cta *cta)
+ALWAYS_INLINE void store(const Op *op, Space space, Shape shape, Tile *tile, u32 mask, Cta *cta)
 {
     Located located;
-    Pattern pattern = locate(&located, op, space, tile, size_of(op, one_word), mask, cta);
+    Pattern pattern = locate(&located, op, space, tile, size_of(op, shape, false), mask, cta);
     if (UNLIKELY(pattern == PATTERN_NONE || (space != SPACE_LOCAL && cta->watch->probing))) {
         store_each_lane(op, tile, mask, cta);
-    } else if (one_word) {
+    } else if (shape == ONE_WORD) {
         write_words(&located, pattern, 0, tile_at(tile, op->elements[0]), mask);
     } else if (op->element_bytes < 4) {
         FOR_EACH_LANE (lane, mask)
@@ -162,19 +146,25 @@ ALWAYS_INLINE void store(const Op *op, Space space, bool one_word, Tile *tile, u
     }
 }
 
-#define STAMP(name, space, one_word)                 \
-    HANDLER(load_##name)                             \
-    {                                                \
-        load(op, space, one_word, tile, mask, cta);  \
-    }                                                \
-    HANDLER(store_##name)                            \
-    {                                                \
-        store(op, space, one_word, tile, mask, cta); \
+/* A whole tile gets code of its own, without any masking. */
+#define STAMP(name, access, space, shape)                   \
+    HANDLER(name)                                           \
+    {                                                       \
+        if ((shape) != ANY_SHAPE && mask == ALL_LANES)      \
+            access(op, space, shape, tile, ALL_LANES, cta); \
+        else                                                \
+            access(op, space, shape, tile, mask, cta);      \
     }
-STAMP(global_word, SPACE_GLOBAL, true)
-STAMP(shared_word, SPACE_SHARED, true)
-STAMP(local_word, SPACE_LOCAL, true)
-STAMP(any, op->space, false)
+STAMP(load_generic_word, load, SPACE_GENERIC, ONE_WORD)
+STAMP(load_global_word, load, SPACE_GLOBAL, ONE_WORD)
+STAMP(load_shared_word, load, SPACE_SHARED, ONE_WORD)
+STAMP(load_local_word, load, SPACE_LOCAL, ONE_WORD)
+STAMP(load_global_narrow, load, SPACE_GLOBAL, ONE_NARROW)
+STAMP(load_any, load, op->space, ANY_SHAPE)
+STAMP(store_global_word, store, SPACE_GLOBAL, ONE_WORD)
+STAMP(store_shared_word, store, SPACE_SHARED, ONE_WORD)
+STAMP(store_local_word, store, SPACE_LOCAL, ONE_WORD)
+STAMP(store_any, store, op->space, ANY_SHAPE)
 
 HANDLER(load_parameter)
 {
@@ -187,12 +177,13 @@ HANDLER(load_parameter)
     Located located;
     located.base = cta->launch->parameters + offset;
     located.word_stride = 4;
-    load_located(op, tile, &located, PATTERN_UNIFORM, mask);
+    load_located(op, ANY_SHAPE, tile, &located, PATTERN_UNIFORM, mask);
 }
 
 Handler *VARIANT(access_handler)(Op *op, const Instruction *instruction)
 {
     static Handler *const by_space[][2] = {
+        [SPACE_GENERIC] = {load_generic_word, store_any},
         [SPACE_GLOBAL] = {load_global_word, store_global_word},
         [SPACE_SHARED] = {load_shared_word, store_shared_word},
         [SPACE_LOCAL] = {load_local_word, store_local_word},
@@ -204,8 +195,10 @@ Handler *VARIANT(access_handler)(Op *op, const Instruction *instruction)
         return store_each_lane;
     if (op->space == SPACE_PARAM && op->fixed_address)
         return load_parameter;
-    if (op->element_count == 1 && op->element_bytes == 4 && (stores || !op->widened) &&
-        op->space >= SPACE_GLOBAL && op->space <= SPACE_LOCAL)
+    bool single = op->element_count == 1 && (stores || !op->widened);
+    if (single && op->element_bytes == 4 && op->space < LENGTH(by_space))
         return by_space[op->space][stores];
+    if (single && op->element_bytes < 4 && op->space == SPACE_GLOBAL && !stores)
+        return load_global_narrow;
     return stores ? store_any : load_any;
 }

@@ -70,7 +70,7 @@ ALWAYS_INLINE void update_lanes(const Op *op, Tile *tile, u32 bytes, u32 mask, C
     Located located;
     Pattern pattern = PATTERN_NONE;
     if (op->space == SPACE_GLOBAL || op->space == SPACE_SHARED)
-        pattern = locate(&located, op, op->space, tile, (Size){bytes, false}, mask, cta);
+        pattern = locate(&located, op, op->space, tile, (Size){.bytes = bytes}, mask, cta);
     u64 changes = 0, kept = UINT64_MAX >> (64 - 8 * bytes);
     FOR_EACH_LANE (lane, mask) {
         Resolved at = pattern == PATTERN_NONE

@@ -14,8 +14,9 @@ HANDLER(guarded)
 /* The clock is the cycle, or in functional mode the block's count of issues. */
 HANDLER(clocked)
 {
-    u64 time =
-        cta->cycle ? *cta->cycle : cta->counts.warp_instructions - (u64)(cta->counted_to - op);
+    u64 issues =
+        cta->counts.warp_instructions + tally_count(cta->origin + op->before, TALLY_ISSUES);
+    u64 time = cta->cycle ? *cta->cycle : issues;
     fill_lanes(tile_at(tile, op->a), (u32)time, mask);
     fill_lanes(tile_at(tile, op->a) + LANES, (u32)(time >> 32), mask);
     cta->watch->probing = false; /* A loop that waits for the clock is not stuck. */

@@ -13,6 +13,7 @@ typedef enum Pattern {
     PATTERN_UNIFORM,    /* Every lane is at `base`. */
     PATTERN_CONTIGUOUS, /* Lane i is at `base` + 4 i. */
     PATTERN_SCATTERED,  /* Lane i is at `base` + offsets[i]; an idle lane at some good address. */
+    PATTERN_NEAR,       /* The same, and each vector's words lie within its size of its first. */
 } Pattern;
 
 typedef struct Located {
@@ -24,6 +25,7 @@ typedef struct Located {
 typedef struct Size {
     u32 bytes;
     bool whole_words; /* Its elements are. Others are never called contiguous. */
+    bool near_will_do;
 } Size;
 
 /* A stretch of memory, and the lanes' offsets into it: their low words less `origin`. */
@@ -36,13 +38,30 @@ ALWAYS_INLINE bool same_high_words(const u32 *low, u32 wanted, u32 mask)
 {
     Vector differences = {0};
     FOR_EACH_VECTOR (at)
-        differences |= vector_select(mask, at, vector_load(low + LANES + at) ^ wanted, (Vector){0});
+        differences |= (vector_load(low + LANES + at) ^ wanted) & vector_active(mask, at);
     return !vector_any(differences);
+}
+
+/* Covers whole tiles that read one word, a run of words, or a few of either. */
+ALWAYS_INLINE bool locate_near(Located *located, Region region, const u32 *low)
+{
+    Vector far = {0}, bad = {0}, any = {0};
+    FOR_EACH_VECTOR (at) {
+        Vector offsets = vector_load(low + at) - region.origin;
+        far |= vector_load(low + at) - low[at];
+        bad |= region.size - 4 - offsets;
+        any |= offsets;
+        vector_store(located->offsets + at, offsets);
+    }
+    located->base = region.host;
+    return !vector_any((far & ~(u32)(sizeof(Vector) - 4)) | (bad | any) >> 31 | (any & 3));
 }
 
 ALWAYS_INLINE Pattern locate_flat(Located *located, Region region, const u32 *low, Size size,
                                   u32 mask)
 {
+    if (size.near_will_do && mask == ALL_LANES && locate_near(located, region, low))
+        return PATTERN_NEAR;
     u32 bytes = size.bytes;
     u32 first = first_lane(mask), leader = low[first], offset = leader - region.origin;
     u32 last_good = region.size - bytes;
@@ -135,7 +154,7 @@ ALWAYS_INLINE Pattern locate(Located *located, const Op *op, Space space, Tile *
     }
     const Launch *launch = cta->launch;
     const Image *image = launch->program->image;
-    Region region = {cta->shared, launch->shared_bytes, origin};
+    Region region = {cta->shared, cta->shared_bytes, origin};
     if (space == SPACE_GLOBAL)
         return locate_global(located, op, low, size, mask, cta);
     if (space == SPACE_LOCAL)

@@ -9,7 +9,8 @@ typedef struct LaneLoops {
     /* Sets the handler of an op whose operands are in place. */
     void (*bind)(Op *op, const Instruction *instruction);
     /* Runs the scope's group at this index, then those that take its place, until there is none or
-     * another reason to pause. Takes the issues from `*budget`, which is at least 1. */
+     * another reason to pause. Takes the issues from `*budget`, which is from 1 to below
+     * TALLY_LIMIT. */
     Pause (*run)(Scope *scope, uint32_t group, uint64_t *budget);
 } LaneLoops;
 

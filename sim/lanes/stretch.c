@@ -16,7 +16,9 @@ typedef struct Run {
     Scope *scope;
     Cta *cta;
     Group *group;
+    Tile *tile;
     u32 words;
+    u32 mask; /* The group's, if it has one word. */
 } Run;
 
 #define FOR_EACH_WORD(word, run) \
@@ -24,7 +26,12 @@ typedef struct Run {
 
 ALWAYS_INLINE Tile *tile_of(Run run, u32 word)
 {
-    return tile_after(run.cta, run.scope->tile, word);
+    return tile_after(run.cta, run.tile, word);
+}
+
+ALWAYS_INLINE u32 mask_of(Run run, u32 word)
+{
+    return run.words == 1 ? run.mask : run.group->threads.word[word];
 }
 
 ALWAYS_INLINE u32 count_threads(Run run, const MargayMask *threads)
@@ -39,7 +46,7 @@ ALWAYS_INLINE u32 count_threads(Run run, const MargayMask *threads)
 ALWAYS_INLINE u32 find_enabled(Run run, const Op *op, MargayMask *enabled)
 {
     FOR_EACH_WORD (word, run)
-        enabled->word[word] = enabled_lanes(op, tile_of(run, word), run.group->threads.word[word]);
+        enabled->word[word] = enabled_lanes(op, tile_of(run, word), mask_of(run, word));
     return count_threads(run, enabled);
 }
 
@@ -97,10 +104,11 @@ _Noreturn static void trap(Run run, const Op *op, const MargayMask *threads)
     fail_fault(run.cta, op, tile_of(run, word), first_lane(threads->word[word]), "trap");
 }
 
-/* A call, return, exit, trap or meeting for some threads. Returns whether the group was given back.
- */
-ALWAYS_INLINE bool steer(Run run, const Op *op, u32 pc, MargayMask *threads, u32 group_size)
+/* Makes the paths of a call, return, exit, trap or meeting for some of the group's threads. Returns
+ * false if the group simply goes on. */
+ALWAYS_INLINE bool steer(Run run, const Op *op, MargayMask *threads)
 {
+    u32 pc = op->pc, group_size = run.cta->running_threads;
     if (op->step == STEP_MEETING) {
         record_pc(run, pc + 1, threads);
         meetings_arrive(run.scope, op, threads);
@@ -120,9 +128,6 @@ ALWAYS_INLINE bool steer(Run run, const Op *op, u32 pc, MargayMask *threads, u32
         trap(run, op, threads);
     else if (count > 0)
         add_path(run, MARGAY_BLOCKED, pc + 1, threads, NULL);
-    give_back(run, pc);
-    if (op->step == STEP_MEETING || op->step == STEP_EXIT)
-        meetings_settle(run.scope);
     return true;
 }
 
@@ -148,6 +153,7 @@ ALWAYS_INLINE void run_ordered(Run run, const Op *op, const MargayMask *enabled)
             op->unguarded(op, tile, lanes & ~deferred, run.cta);
     }
     run.scope->polled |= op->polls;
+    run.scope->watchful |= op->polls;
 }
 
 /* Returns whether the group may be waiting for others, and should let them have a turn. */
@@ -160,95 +166,121 @@ static bool jumps_back(Scope *scope, const Group *group, u32 pc)
     return (watch->attentive && watch_backward_branch(scope, group, pc)) || polled;
 }
 
-ALWAYS_INLINE void run_plain(Run run, const Op *first, const Op *end)
+/* Op by op over all tiles, so that a wide warp is in lockstep too. */
+ALWAYS_INLINE void run_op(Run run, const Op *op)
 {
-    Cta *cta = run.cta;
-    if (run.words == 1) {
-        Tile *tile = run.scope->tile;
-        u32 mask = run.group->threads.word[0];
-        for (const Op *op = first; op < end; op++)
-            op->run(op, tile, mask, cta);
-        return;
-    }
-    /* Op by op over all tiles, so that a wide warp is in lockstep too. */
-    for (const Op *op = first; op < end; op++)
-        FOR_EACH_WORD (word, run)
-            if (run.group->threads.word[word])
-                op->run(op, tile_of(run, word), run.group->threads.word[word], cta);
+    FOR_EACH_WORD (word, run)
+        if (run.words == 1 || mask_of(run, word))
+            op->run(op, tile_of(run, word), mask_of(run, word), run.cta);
 }
 
-ALWAYS_INLINE void count_issues(Run run, const Op *first, u32 issues, u32 group_size)
+/* Runs a branch, and returns where the group goes, or NULL if it has split into paths. */
+ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
 {
     Cta *cta = run.cta;
-    cta->counted_to = first + issues;
-    cta->counts.warp_instructions += issues;
-    cta->counts.thread_instructions += (u64)issues * group_size;
-    cta->counts.overhead_instructions +=
-        (u64)(first[issues].overhead_before - first->overhead_before) * group_size;
-    run.group->issues += issues;
+    MargayMask taken;
+    u32 any = 0, missing = 0;
+    FOR_EACH_WORD (word, run) {
+        any |= taken.word[word] = enabled_lanes(op, tile_of(run, word), mask_of(run, word));
+        missing |= taken.word[word] ^ mask_of(run, word);
+    }
+    if (!any) {
+        cta->skipped += cta->running_threads;
+        return op + 1;
+    }
+    if (UNLIKELY(run.scope->watchful) && op->target <= op)
+        *yields = jumps_back(run.scope, run.group, op->pc);
+    if (!missing)
+        return op->target;
+    cta->skipped += cta->running_threads - count_threads(run, &taken);
+    if (op->target == op + 1)
+        return op + 1;
+    cta->counts.divergent_branches++;
+    add_path(run, MARGAY_MOVED, op->pc + 1, &run.group->threads, &taken);
+    add_path(run, MARGAY_MOVED, op->target->pc, &taken, NULL);
+    return NULL;
+}
+
+/* The same for the last op of a segment that is no branch. */
+ALWAYS_INLINE const Op *end_segment(Run run, const Op *op)
+{
+    if (LIKELY(op->step == STEP_PLAIN)) {
+        run_op(run, op);
+        return op + 1;
+    }
+    MargayMask enabled;
+    u32 count = find_enabled(run, op, &enabled);
+    run.cta->skipped += run.cta->running_threads - count;
+    if (op->step == STEP_ORDERED)
+        run_ordered(run, op, &enabled);
+    else if (count && steer(run, op, &enabled))
+        return NULL;
+    return op + 1;
+}
+
+ALWAYS_INLINE bool is_stop(const Group *group, const Op *op)
+{
+    return op->ranks[group->stop_rank] - group->stop_from < group->stop_span;
+}
+
+/* Where a run of segments ended: the last op issued, and the next, or NULL if paths were made. */
+typedef struct Ending {
+    const Op *last, *next;
+    bool yields;
+} Ending;
+
+/* Makes at least one issue and at most `limit`. */
+ALWAYS_INLINE Ending run_segments(Run run, const Op *op, u32 limit)
+{
+    Cta *cta = run.cta;
+    for (;;) {
+        const Op *last = op->last;
+        u32 left = limit - tally_count(cta->origin + op->before, TALLY_ISSUES);
+        bool ends = (size_t)((const char *)last - (const char *)op) >= (left - 1) * sizeof *op,
+             yields = false;
+        if (UNLIKELY(ends))
+            last = op + (left - 1);
+        for (; op < last; op++)
+            run_op(run, op);
+        op = last->step == STEP_BRANCH ? branch(run, last, &yields) : end_segment(run, last);
+        if (!op || UNLIKELY(ends) || UNLIKELY(yields) || is_stop(run.group, op) ||
+            UNLIKELY(op->step == STEP_ORDERED))
+            return (Ending){last, op, yields};
+        cta->origin += last[1].before - op->before;
+    }
 }
 
 ALWAYS_INLINE Pause run_group(Run run, u64 *budget)
 {
     Cta *cta = run.cta;
     Group *group = run.group;
-    const Op *ops = cta->ops;
-    u32 pc = group->pc, size = cta->counted_threads = count_threads(run, &group->threads);
+    const Op *first = &cta->ops[group->pc];
+    if (UNLIKELY(cta->awaits_turn && first->step == STEP_ORDERED && touches_global(run, first)))
+        return PAUSE_FOR_TURN;
     if (UNLIKELY(cta->watch->attentive))
         watch_group(run.scope, group);
-    if (UNLIKELY(size == 0)) {
-        count_issues(run, &ops[pc], 1, 0);
-        --*budget;
-        give_back(run, pc);
-        return PAUSE_GIVEN_BACK;
-    }
-    for (;;) {
-        const Op *first = &ops[pc];
-        if (UNLIKELY(first->step == STEP_ORDERED && cta->awaits_turn && touches_global(run, first)))
-            return PAUSE_FOR_TURN;
-        u32 issues = (u32)MIN(first->length, MIN(*budget, group->max_issues - group->issues));
-        u32 last_pc = pc + issues - 1;
-        const Op *last = &ops[last_pc];
-        count_issues(run, first, issues, size);
-        *budget -= issues;
-        run_plain(run, first, last + (last->step == STEP_PLAIN));
-        pc = last_pc + 1;
 
-        bool yields = false;
-        if (last->step != STEP_PLAIN) {
-            MargayMask enabled;
-            u32 count = find_enabled(run, last, &enabled);
-            cta->skipped += size - count;
-            if (LIKELY(last->step == STEP_BRANCH)) {
-                cta->counts.branches++;
-                if (UNLIKELY(run.scope->polled | cta->watch->attentive) && count &&
-                    last->target < pc)
-                    yields = jumps_back(run.scope, group, last_pc);
-                if (count == size) {
-                    pc = last->target;
-                } else if (count && last->target != pc) {
-                    cta->counts.divergent_branches++;
-                    add_path(run, MARGAY_MOVED, pc, &group->threads, &enabled);
-                    add_path(run, MARGAY_MOVED, last->target, &enabled, NULL);
-                    give_back(run, last_pc);
-                    return yields ? PAUSE_POLLING : PAUSE_GIVEN_BACK;
-                }
-            } else if (last->step == STEP_ORDERED) {
-                run_ordered(run, last, &enabled);
-            } else if (count && steer(run, last, last_pc, &enabled, size)) {
-                return PAUSE_GIVEN_BACK;
-            }
-        }
-        if ((last->length == 1 && group->order[pc] - group->stop_from < group->stop_span) ||
-            group->issues == group->max_issues) {
-            add_path(run, MARGAY_MOVED, pc, &group->threads, NULL);
-            give_back(run, last_pc);
-            return yields ? PAUSE_POLLING : PAUSE_GIVEN_BACK;
-        }
-        group->pc = pc;
-        if (yields || *budget == 0)
-            return yields ? PAUSE_POLLING : PAUSE_BUDGET;
+    Ending ending = {.last = first};
+    cta->origin = -first->before;
+    cta->running_threads = count_threads(run, &group->threads);
+    if (LIKELY(cta->running_threads))
+        ending = run_segments(run, first, (u32)MIN(*budget, group->max_issues - group->issues));
+    const Op *last = ending.last;
+    u32 issues = cta_count_through(cta, last);
+    *budget -= issues;
+    group->issues += issues;
+
+    if (ending.next) {
+        group->pc = ending.next->pc;
+        bool stops = last->last == last && is_stop(group, ending.next);
+        if (!stops && group->issues < group->max_issues)
+            return ending.yields ? PAUSE_POLLING : PAUSE_UNFINISHED;
+        add_path(run, MARGAY_MOVED, group->pc, &group->threads, NULL);
     }
+    give_back(run, last->pc);
+    if (last->step == STEP_MEETING || last->step == STEP_EXIT)
+        meetings_settle(run.scope);
+    return ending.yields ? PAUSE_POLLING : PAUSE_GIVEN_BACK;
 }
 
 ALWAYS_INLINE Pause run_groups(Scope *scope, u32 index, u32 words, u64 *budget)
@@ -256,9 +288,12 @@ ALWAYS_INLINE Pause run_groups(Scope *scope, u32 index, u32 words, u64 *budget)
     Cta *cta = scope->cta;
     u64 left = *budget;
     Pause pause;
-    do
-        pause = run_group((Run){scope, cta, &scope->groups[index], words}, &left);
-    while (pause == PAUSE_GIVEN_BACK && left > 0 && index < scope->view.offered);
+    scope->watchful = scope->polled || cta->watch->attentive;
+    do {
+        Group *group = &scope->groups[index];
+        pause =
+            run_group((Run){scope, cta, group, scope->tile, words, group->threads.word[0]}, &left);
+    } while (pause <= PAUSE_GIVEN_BACK && left > 0 && index < scope->view.offered);
     scope->watched_issues += *budget - left;
     *budget = left;
     if (UNLIKELY(!cta->offered && cta->live_tiles))

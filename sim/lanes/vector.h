@@ -22,7 +22,6 @@ enum { WIDTH = 4 };
 #endif
 
 typedef uint32_t Vector __attribute__((vector_size(4 * WIDTH)));
-typedef int32_t SignedVector __attribute__((vector_size(4 * WIDTH)));
 
 /* `at` is the first lane of each vector of a row. */
 #define FOR_EACH_VECTOR(at)                                                                       \
@@ -69,6 +68,8 @@ ALWAYS_INLINE __m256 signs_from(uint32_t mask, uint32_t at)
 
 ALWAYS_INLINE Vector vector_select(uint32_t mask, uint32_t at, Vector set, Vector clear)
 {
+    if (__builtin_constant_p(mask) && mask == ALL_LANES)
+        return set;
     return (Vector)_mm256_blendv_ps((__m256)clear, (__m256)set, signs_from(mask, at));
 }
 
@@ -88,7 +89,17 @@ ALWAYS_INLINE Vector vector_load_active(const uint8_t *row, uint32_t mask, uint3
     return (Vector)_mm256_maskload_epi32((const int *)row + at, (__m256i)signs_from(mask, at));
 }
 
+ALWAYS_INLINE Vector vector_permute(Vector words, Vector indices)
+{
+    return (Vector)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)indices);
+}
+
 #else
+
+ALWAYS_INLINE Vector vector_permute(Vector words, Vector indices)
+{
+    return (Vector){words[indices[0]], words[indices[1]], words[indices[2]], words[indices[3]]};
+}
 
 ALWAYS_INLINE Vector vector_select(uint32_t mask, uint32_t at, Vector set, Vector clear)
 {
@@ -130,6 +141,12 @@ ALWAYS_INLINE Vector vector_gather(const uint8_t *base, const uint32_t *offsets)
     _Pragma("GCC unroll 8") for (uint32_t lane = 0; lane < WIDTH; lane++) words[lane] =
         word_at(base + offsets[lane]);
     return words;
+}
+
+/* For offsets that lie within a vector's size of the first. */
+ALWAYS_INLINE Vector vector_gather_near(const uint8_t *base, const uint32_t *offsets)
+{
+    return vector_permute(vector_load(base + offsets[0]), (vector_load(offsets) - offsets[0]) / 4);
 }
 
 ALWAYS_INLINE void write_row(uint32_t *to, const uint32_t *from, uint32_t mask)

@@ -57,7 +57,6 @@ static void find_flow_facts(Lowering *lowering)
     uint8_t *kinds = ARENA_NEW(lowering->arena, uint8_t, count);
     uint32_t *joins = ARENA_NEW(lowering->arena, uint32_t, count);
     uint32_t *priorities = ARENA_NEW(lowering->arena, uint32_t, count);
-    uint32_t *pcs = ARENA_NEW(lowering->arena, uint32_t, count);
     for (uint32_t i = 0; i < lowering->drafts.count; i++) {
         const Draft *draft = lowering->drafts.items[i];
         const uint32_t *parents = immediate_post_dominators(lowering->scratch, draft->cfg);
@@ -67,13 +66,11 @@ static void find_flow_facts(Lowering *lowering)
             for (uint32_t pc = draft->block_pcs[node]; pc < draft->block_pcs[node + 1]; pc++) {
                 kinds[pc] = (uint8_t)kind_of(program->ops[pc].source);
                 joins[pc] = parent == draft->cfg->exit ? MARGAY_NO_PC : draft->block_pcs[parent];
-                priorities[pc] = rank++;
-                pcs[pc] = pc;
+                priorities[pc] = program->ops[pc].priority = rank++;
             }
         }
     }
     program->flow = (MargayFlow){count, kinds, joins, priorities};
-    program->pcs = pcs;
 }
 
 static void cut_segments(Op *ops, const Draft *draft)
@@ -83,7 +80,7 @@ static void cut_segments(Op *ops, const Draft *draft)
         for (uint32_t pc = end; pc-- > draft->block_pcs[node];) {
             bool last =
                 pc + 1 == end || ops[pc].step != STEP_PLAIN || ops[pc + 1].step == STEP_ORDERED;
-            ops[pc].length = last ? 1 : ops[pc + 1].length + 1;
+            ops[pc].last = last ? &ops[pc] : ops[pc + 1].last;
         }
     }
 }
@@ -112,8 +109,9 @@ static void lower_function(Lowering *lowering, const Draft *draft)
         program->dependences[pc] =
             (Dependences){collector.registers.items, collector.registers.count, collector.written};
         program->routine_at[pc] = draft->routine;
-        program->ops[pc + 1].overhead_before =
-            program->ops[pc].overhead_before + instruction->overhead;
+        Op *op = &program->ops[pc];
+        op[1].before = op->before + 1 + ((Tally)instruction->overhead << TALLY_OVERHEAD) +
+                       ((Tally)(op->step == STEP_BRANCH) << TALLY_BRANCHES);
         pc++;
     }
     cut_segments(program->ops, draft);

@@ -248,6 +248,7 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
     const Instruction sum = {.opcode = OP_ADD, .type = instruction->type};
     Opcode opcode = instruction->opcode;
     op->source = instruction;
+    op->pc = pc;
     op->step = step_of(&site);
     op->is_signed = type_is_signed(instruction->type);
     op->guard =
@@ -256,7 +257,8 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
         instruction->guard != NO_REGISTER && instruction->guard_negated ? ALL_LANES : 0;
 
     if (opcode == OP_BRA) {
-        op->target = draft->block_pcs[instruction->operands[0].block->index];
+        op->target =
+            &lowering->program->ops[draft->block_pcs[instruction->operands[0].block->index]];
     } else if (opcode == OP_CALL) {
         lower_call(&site);
     } else if (instruction->form->effects & (READS_MEMORY | WRITES_MEMORY)) {

@@ -39,15 +39,34 @@ typedef struct CallSite {
     Homes arguments, results;
 } CallSite;
 
+/* Three counts in one word, so that one sum keeps them all. A difference of tallies is right as
+ * long as it spans fewer than TALLY_LIMIT issues. */
+typedef uint64_t Tally;
+enum { TALLY_BITS = 20, TALLY_LIMIT = 1 << TALLY_BITS };
+enum { TALLY_ISSUES = 0, TALLY_OVERHEAD = TALLY_BITS, TALLY_BRANCHES = 2 * TALLY_BITS };
+
+static inline uint32_t tally_count(Tally tally, int which)
+{
+    return (uint32_t)(tally >> which) % TALLY_LIMIT;
+}
+
 struct Op {
-    Handler *run;
+    _Alignas(64) Handler *run;
     uint32_t d, a, b, c; /* The result, and the sources in order. */
-    uint32_t length;     /* Ops from this one to the end of its segment. */
-    Step step;
+    const Op *last;      /* Of its segment. */
+    Tally before;        /* Of all the ops at lower PCs. */
+    union {
+        const Op *target; /* Of a branch. */
+        int64_t offset;   /* Added to an address; or the amount of a constant shift. */
+    };
+    union {
+        struct {
+            uint32_t pc, priority;
+        };
+        uint32_t ranks[2]; /* What an offer's stops are compared with. */
+    };
     uint32_t guard, guard_flip; /* Lanes whose predicate differs from the flip are enabled. */
-    uint32_t target;            /* Of a branch. */
-    uint32_t overhead_before;   /* Ops at lower PCs that a pass added. */
-    int64_t offset;             /* Added to an address; or the amount of a constant shift. */
+    Step step;
     uint32_t flip_a, flip_b, flip_c, flip_result; /* All ones negates a predicate. */
     uint32_t e;                                   /* A fourth source, or the carry flag. */
     uint32_t second_result, address;
@@ -98,9 +117,8 @@ typedef struct Constant {
 typedef struct Program {
     const Image *image;
     const struct LaneLoops *loops;
-    Op *ops; /* One more than the flow's instruction count, for `overhead_before`. */
+    Op *ops; /* One more than the flow's instruction count, for `before`. */
     MargayFlow flow;
-    const uint32_t *pcs; /* Each PC, by itself: the other order that stops can use. */
     Dependences *dependences;
     const Routine **routine_at; /* By PC. */
     ARRAY(Routine *) routines;

@@ -78,7 +78,7 @@ static void issue(Sm *sm, Warp *warp)
     if (pause == PAUSE_POLLING && ++warp->port->polls == STARVATION_POLLS)
         find_starved(sm, warp->port);
     sm_review_scope(resident, warp->scope);
-    if (pause != PAUSE_BUDGET) {
+    if (pause != PAUSE_UNFINISHED) {
         review_woken(resident);
         sm->block_ended |= !cta->live_tiles;
     }
