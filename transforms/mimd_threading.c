@@ -27,27 +27,43 @@ typedef struct Threading {
     ARRAY(const Instruction *) stages; /* From 1: its barrier, or NULL. */
     Block *region_end;
     Function **exit_function; /* The module's, once a kernel needs it. */
+    Regions regions;
     Dispatcher dispatcher;
 } Threading;
 
 /* ---- Where threads yield ---- */
 
+static bool starts_with_collective(const Block *block)
+{
+    return block->instructions.count && block->instructions.items[0].form->effects & COLLECTIVE;
+}
+
+/* Threads that go back early in a trip have to catch up before a collective that they cannot avoid.
+ * The stage before each collective's is kept for them. */
+static uint32_t back_edge_stage(const Threading *threading, uint32_t from, uint32_t header)
+{
+    const uint32_t *rank = threading->rank, *post_dominator = threading->regions.post_dominator;
+    uint32_t size = threading->loops.nodes[header].size;
+    if (threading->repeat_stage[header] != SPIN_STAGE)
+        for (uint32_t at = from; rank[at] >= rank[header] && rank[at] < rank[header] + size;
+             at = post_dominator[at])
+            if (rank[at] > rank[from] && threading->arrival_stage[at] &&
+                starts_with_collective(threading->cfg->function->blocks.items[at]))
+                return threading->arrival_stage[at] - 1;
+    return threading->repeat_stage[header];
+}
+
 static uint32_t stage_of(uint32_t from, uint32_t to, const void *user)
 {
     const Threading *threading = user;
     bool repeats = threading->rank[to] <= threading->rank[from] && threading->repeat_stage[to];
-    return repeats ? threading->repeat_stage[to] : threading->arrival_stage[to];
+    return repeats ? back_edge_stage(threading, from, to) : threading->arrival_stage[to];
 }
 
 static uint32_t add_stage(Threading *threading, const Instruction *barrier)
 {
     *ARRAY_ADD(threading->scratch, &threading->stages) = barrier;
     return threading->stages.count;
-}
-
-static bool starts_with_collective(const Block *block)
-{
-    return block->instructions.count && block->instructions.items[0].form->effects & COLLECTIVE;
 }
 
 /* What comes before the collective may be what releases a lock. */
@@ -91,8 +107,10 @@ static void stage_collectives(Threading *threading, const Search *after_waits)
         uint32_t node = threading->order[rank];
         stages_before[node] = threading->stages.count;
         if (search_found(after_waits, node) &&
-            starts_with_collective(threading->cfg->function->blocks.items[node]))
+            starts_with_collective(threading->cfg->function->blocks.items[node])) {
+            add_stage(threading, NULL); /* For back_edge_stage(). */
             threading->arrival_stage[node] = add_stage(threading, NULL);
+        }
         for (uint32_t header = innermost_loop(&threading->loops, node);
              header != NO_NODE && threading->rank[header] + loops[header].size == rank + 1;
              header = loops[header].parent)
@@ -200,10 +218,10 @@ static void thread_kernel(Module *module, Function *kernel, const Hazards *hazar
     Threading threading = {scratch, .exit_function = exit_function,
                            .cfg = cfg_build(scratch, writer_open(&writer, module, kernel))};
     choose_stages(&threading, hazards, barriers);
-    Regions regions = {scratch, threading.cfg, .size = UINT32_MAX, .stage_of = stage_of,
-                       .user = &threading};
-    regions_cut(&regions);
-    threading.dispatcher = (Dispatcher){.regions = &regions,
+    threading.regions = (Regions){scratch, threading.cfg, .size = UINT32_MAX, .stage_of = stage_of,
+                                  .user = &threading};
+    regions_cut(&threading.regions);
+    threading.dispatcher = (Dispatcher){.regions = &threading.regions,
                                         .stage_count = threading.stages.count,
                                         .state = state,
                                         .resume = state,

@@ -129,12 +129,12 @@ Test(results, each_thread_waits_for_the_flag_of_the_next)
 
 Test(results, a_loop_that_ends_only_inside_a_call_yields)
 {
-    expect_cured(
-        kernel_with(".global .b32 flag; .func leave_if(.reg .pred p) { @p exit; ret; }",
-                    "st.u32 [%a1], %r0;" ODD "@%p bra S;"
-                    "L: ld.volatile.global.u32 %r1, [flag]; setp.ne.u32 %q, %r1, 0;"
-                    "call leave_if, (%q); bra L; S: st.volatile.global.u32 [flag], 1; ret;"),
-        own_index);
+    expect_cured(kernel_with(".global .b32 flag; .func leave_if(.reg .pred p) { @p exit; ret; }",
+                             "st.u32 [%a1], %r0;" ODD "@%p bra L;"
+                             "st.volatile.global.u32 [flag], 1; ret;"
+                             "L: ld.volatile.global.u32 %r1, [flag]; setp.ne.u32 %q, %r1, 0;"
+                             "call leave_if, (%q); bra L;"),
+                 own_index);
 }
 
 Test(results, a_collective_after_a_lock_waits_for_the_threads_that_spin)
@@ -150,6 +150,17 @@ Test(results, threads_that_skip_a_collective_do_not_overtake_those_at_it)
                              "mov.u32 %r4, 0; T:" SWAP ACQUIRE RELEASE ODD
                              "@!%p bra N; bar.warp.sync 0xaaaaaaaa; N: add.u32 %r4, %r4, 1;"
                              "setp.lt.u32 %q, %r4, 3; @%q bra T; st.u32 [%a1], %r2; ret;"),
+                 neighbour);
+}
+
+/* The spin and the outer loop share their header, so the spin's back edge is the outer loop's too.
+ */
+Test(results, threads_that_go_back_early_catch_up_before_a_collective)
+{
+    expect_cured(kernel_with(".global .b32 lock;",
+                             "mov.u32 %r4, 0;" ACQUIRE RELEASE SWAP
+                             "add.u32 %r4, %r4, 1; setp.lt.u32 %q, %r4, 3; @%q bra L;"
+                             "st.u32 [%a1], %r2; ret;"),
                  neighbour);
 }
 
