@@ -89,7 +89,7 @@ void experiment_overlay(Experiment *experiment, Grid grid)
     for (uint32_t i = 0; i < grid.count; i++) {
         Axis axis = axis_without(arena, grid.items[i], (Texts){0});
         *ARRAY_ADD(arena, merged) = axis;
-        if (settings_value(axis.items[0], "workload", NULL)) {
+        if (axis.count && settings_find(axis.items[0], "workload")) {
             memmove(merged->items + 1, merged->items, (merged->count - 1) * sizeof axis);
             merged->items[0] = axis;
         }

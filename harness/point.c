@@ -69,7 +69,7 @@ static void choose_input(Point *point)
 {
     Trap *trap = point->arena->trap;
     const char *size = settings_value(point->settings, "size", SIZES[WORKLOAD_MEDIUM]);
-    while (!text_equal(SIZES[point->size], size))
+    while (!name_equal(SIZES[point->size], size))
         if (!SIZES[++point->size])
             fail_unknown(trap, "size", size, SIZES);
     point->input.seed =
@@ -114,7 +114,8 @@ static void suggest_workload_parameter(const Point *point, const Setting *settin
                                        MargayError *error)
 {
     const Workload *workload = point->workload;
-    if (!workload || !text_equal(setting->name, "set") || strstr(error->message, "did you mean"))
+    if (!workload || !text_equal(setting->name, "set") || !strchr(setting->value, '=') ||
+        strstr(error->message, "did you mean"))
         return;
     Suggestion suggestion = {.wrong = text_split(point->arena, setting->value, '=').items[0]};
     for (size_t i = 0; i < WORKLOAD_MAX_PARAMETERS && workload->parameters[i].name; i++) {
