@@ -168,3 +168,10 @@ Test(sweep, progress_shows_only_on_a_terminal)
         shell_ok("script -qec 'margay sweep " SAXPY "--warp-size 1,2 -o a.csv' /dev/null"),
         "1 of 2 points");
 }
+
+Test(sweep, the_demo_s_experiment_runs_every_workload_with_and_without_the_passes)
+{
+    Table table = sweep("\"$ROOT/results/demo/experiment.yaml\" --warp-size 32 "
+                        "--reconvergence tf-stack -o -");
+    cr_expect_str_eq(column_of(&table, "status"), "ok|ok|ok|ok|ok|ok|ok|ok");
+}
