@@ -87,8 +87,8 @@ struct Cta {
 };
 
 /* The CTA has an arena of its own, which fails through `trap`. Whoever runs it next may change
- * `arena.trap`. `*cta` is set before anything can fail. */
-void cta_create(Cta **cta, const Launch *launch, Trap *trap);
+ * `arena.trap`. `*created` is set before anything can fail. */
+void cta_create(Cta **created, const Launch *launch, Trap *trap);
 void cta_destroy(Cta *cta);
 
 /* Puts the block at its first instruction, with no counts. */

@@ -3,8 +3,11 @@
 Cache cache_create(Arena *arena, const CacheShape *shape)
 {
     uint32_t lines = shape->size / shape->line;
-    return (Cache){ARENA_NEW(arena, Line, lines), lines / shape->ways, shape->ways, shape->hashed,
+    Cache cache = {ARENA_NEW(arena, Line, lines), lines / shape->ways, shape->ways, shape->hashed,
                    0};
+    for (uint32_t i = 0; i < lines; i++)
+        cache.lines[i].number = UINT64_MAX;
+    return cache;
 }
 
 /* Hashing folds higher bits in, so that a stride of a power of two does not fall in one set. */

@@ -6,7 +6,7 @@
 #include "sim/config/machine.h"
 
 typedef struct Line {
-    uint64_t number; /* From 1, so that 0 is vacant. */
+    uint64_t number; /* Its address over the line size, or UINT64_MAX while vacant. */
     uint64_t last_use;
     uint32_t valid, dirty;
     uint32_t awaited;        /* L1: being fetched, which keeps the line from being evicted. */

@@ -78,14 +78,14 @@ static uint32_t whole_sectors(const L1 *l1, uint32_t sectors)
 
 static uint64_t tag_of(const L1 *l1, const Request *request)
 {
-    return request->address / l1->machine->l1.shape.line + 1;
+    return request->address / l1->machine->l1.shape.line;
 }
 
 static void write_back(L1 *l1, const Line *line, uint64_t cycle)
 {
     Request *request = new_request(l1);
     request->kind = REQUEST_WRITE;
-    request->address = (line->number - 1) * l1->machine->l1.shape.line;
+    request->address = line->number * l1->machine->l1.shape.line;
     request->sectors = line->dirty;
     request->bytes = l1->machine->l1.shape.line;
     send(l1, request, cycle);

@@ -114,13 +114,13 @@ static uint64_t look_up(Uncore *uncore, Slice *slice, const Request *request, ui
 {
     const Machine *machine = uncore->machine;
     const CacheShape *shape = &machine->l2.shape;
-    uint64_t number = line_number(uncore, request), tag = number / machine->l2.slices + 1;
+    uint64_t number = line_number(uncore, request), tag = number / machine->l2.slices;
     uint32_t sectors = request->sectors << request->address % shape->line / shape->sector;
     uint32_t count = (uint32_t)__builtin_popcount(sectors);
     Line *line = cache_find(&slice->cache, tag);
     if (!line) {
         line = cache_victim(&slice->cache, tag);
-        uint64_t evicted = (line->number - 1) * machine->l2.slices + number % machine->l2.slices;
+        uint64_t evicted = line->number * machine->l2.slices + number % machine->l2.slices;
         if (line->dirty)
             cycle = use_channel(uncore, evicted, line->dirty, cycle);
         *line = (Line){.number = tag};

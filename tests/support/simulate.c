@@ -54,8 +54,12 @@ Simulation simulate(const Trial *trial, const char *settings, ...)
     va_start(values, settings);
     vsnprintf(text, sizeof text, settings, values);
     va_end(values);
-    Simulation simulation = {.context = context_with(text),
-                             .out = calloc(trial->words + 1, sizeof(uint32_t))};
+    return simulate_in(context_with(text), trial);
+}
+
+Simulation simulate_in(MargayContext *context, const Trial *trial)
+{
+    Simulation simulation = {.context = context, .out = calloc(trial->words + 1, sizeof(uint32_t))};
     simulation.status = launch(trial, &simulation);
     return simulation;
 }

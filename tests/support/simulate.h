@@ -27,6 +27,8 @@ typedef struct Simulation {
 /* `settings` is a printf format for context_with(). */
 Simulation simulate(const Trial *trial, const char *settings, ...)
     __attribute__((format(printf, 2, 3)));
+/* The simulation takes over the context. */
+Simulation simulate_in(MargayContext *context, const Trial *trial);
 void simulation_end(Simulation *simulation);
 
 /* An integer of the report. */

@@ -1,0 +1,196 @@
+/* Threads that wait through memory: who gets a turn, and when a launch is given up. */
+#include "tests/support/sketch.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+static const char *const modes[] = {"mode=functional workers=1", "mode=functional workers=2",
+                                    "mode=timing"};
+
+#define LOCK(on_failure)                                                                           \
+    KERNEL("\nacquire: atom.global.cas.b32 %r0, [%out], 0, 1; setp.ne.u32 %p0, %r0, 0;" on_failure \
+           "@%p0 bra acquire;\natom.global.exch.b32 %r0, [%out], 0; st.global.u32 [%out+4], %r1; " \
+           "ret;")
+
+Test(deadlock, a_spin_lock_names_the_spinning_threads_and_the_parked_holder)
+{
+    const Trial trial = {.ptx = LOCK(""), .grid = 2, .block = 32, .words = 2};
+    for (size_t i = 0; i < LENGTH(modes); i++)
+        sketch_expect_failure(&trial, modes[i], MARGAY_DEADLOCK,
+                              "test.ptx:6: 31 threads spinning (1-31)",
+                              "test.ptx:7: 1 thread parked by the mechanism (0)", NULL);
+}
+
+Test(deadlock, a_retry_counter_is_left_to_the_watchdog)
+{
+    const Trial trial = {.ptx = LOCK("add.u32 %r1, %r1, 1;"), .grid = 2, .block = 32, .words = 2};
+    for (size_t i = 0; i < LENGTH(modes); i++)
+        sketch_expect_failure(&trial, arena_format(ptx_arena(), "%s watchdog=100000", modes[i]),
+                              MARGAY_LIMIT, "--watchdog", "1 thread parked", NULL);
+}
+
+Test(deadlock, a_loop_whose_state_has_a_long_period_is_found)
+{
+    const Trial trial = {
+        .ptx = KERNEL(
+            "again: add.u32 %r0, %r0, 1; rem.u32 %r0, %r0, 50; st.u32 [%out], 3; bra again;"),
+        .grid = 1,
+        .block = 1,
+        .words = 1};
+    sketch_expect_failure(&trial, "mode=functional", MARGAY_DEADLOCK, "1 thread spinning", NULL);
+}
+
+static uint32_t a_million(uint32_t index)
+{
+    (void)index;
+    return 1000000;
+}
+
+Test(deadlock, a_loop_that_keeps_its_count_in_memory_is_not_one)
+{
+    const Trial trial = {
+        .ptx = KERNEL("again: ld.u32 %r0, [%out]; add.u32 %r0, %r0, 1; st.u32 [%out], %r0;"
+                      "setp.lt.u32 %p0, %r0, 1000000; mov.u32 %r0, 0; @%p0 bra again; ret;"),
+        .grid = 1,
+        .block = 1,
+        .words = 1};
+    sketch_expect_output(&trial, "mode=functional", a_million);
+}
+
+Test(deadlock, waiting_for_the_clock_is_not_one)
+{
+    const Trial trial = {
+        .ptx = KERNEL("again: mov.u32 %r0, %clock; setp.lt.u32 %p0, %r0, 3000000; mov.u32 %r0, 0;"
+                      "@%p0 bra again; st.u32 [%out], 1000000; ret;"),
+        .grid = 1,
+        .block = 1,
+        .words = 1};
+    sketch_expect_output(&trial, "mode=functional", a_million);
+}
+
+Test(deadlock, the_watchdog_spares_a_kernel_whose_parked_threads_move)
+{
+    const Trial trial = {
+        .ptx = KERNEL("again: add.u32 %r0, %r0, 10; barrier.sync 0; setp.lt.u32 %p0, %r0, 1000000;"
+                      "@%p0 bra again; st.u32 [%out], %r0; ret;"),
+        .grid = 1,
+        .block = 64,
+        .words = 1};
+    sketch_expect_output(&trial, "mode=functional watchdog=100000", a_million);
+}
+
+/* Each block waits until all `n` have arrived, then writes what it saw. */
+#define GRID_BARRIER(load)                                                                    \
+    KERNEL("red.global.add.u32 [%in], 1; spin:" load " %r0, [%in]; setp.lt.u32 %p0, %r0, %n;" \
+           "@%p0 bra spin; st.global.u32 [%mine], %r0; ret;")
+
+static uint32_t six(uint32_t index)
+{
+    (void)index;
+    return 6;
+}
+
+Test(blocks, one_may_wait_for_later_ones_that_the_machine_holds)
+{
+    const Trial trial = {
+        .ptx = GRID_BARRIER("ld.volatile.global.u32"), .grid = 6, .block = 1, .words = 6, .n = 6};
+    for (size_t i = 0; i < LENGTH(modes); i++) {
+        sketch_expect_output(
+            &trial, arena_format(ptx_arena(), "%s set=sms=3 block-limit=2", modes[i]), six);
+        sketch_expect_failure(&trial,
+                              arena_format(ptx_arena(), "%s set=sms=5 block-limit=1", modes[i]),
+                              MARGAY_DEADLOCK, "and 3 more resident blocks", NULL);
+    }
+}
+
+Test(blocks, waiting_with_plain_loads_works_too)
+{
+    const Trial trial = {
+        .ptx = GRID_BARRIER("ld.global.cg.u32"), .grid = 6, .block = 1, .words = 6, .n = 6};
+    for (size_t i = 0; i < LENGTH(modes); i++)
+        sketch_expect_output(&trial, modes[i], six);
+}
+
+static uint32_t own_index(uint32_t index)
+{
+    return index;
+}
+
+Test(blocks, ordered_accesses_come_in_the_grids_order_for_any_number_of_workers)
+{
+    /* Uneven work first, so that later blocks would overtake. Word 0 of `in` starts at 0. */
+    const Trial trial = {
+        .ptx = KERNEL("mul.lo.u32 %r1, %b, 7919; and.b32 %r1, %r1, 1023;"
+                      "work: sub.s32 %r1, %r1, 1; setp.gt.s32 %p0, %r1, 0; @%p0 bra work;"
+                      "atom.add.u32 %r0, [%in], 1; st.u32 [%mine], %r0; ret;"),
+        .grid = 700,
+        .block = 40,
+        .words = 700 * 40};
+    for (int workers = 1; workers <= 4; workers++)
+        sketch_expect_output(
+            &trial, arena_format(ptx_arena(), "mode=functional workers=%d", workers), own_index);
+}
+
+Test(blocks, spinning_counts_do_not_depend_on_the_workers)
+{
+    const Trial trial = {
+        .ptx = GRID_BARRIER("ld.acquire.gpu.u32"), .grid = 30, .block = 1, .words = 30, .n = 30};
+    int64_t alone = sketch_statistic(&trial, "warp_instructions", "mode=functional workers=1");
+    cr_expect_gt(alone, 30 * (PROLOGUE_LENGTH + 6));
+    cr_expect_eq(sketch_statistic(&trial, "warp_instructions", "mode=functional workers=3"), alone);
+}
+
+static uint32_t every_thread(uint32_t index)
+{
+    (void)index;
+    return 2000 * 64;
+}
+
+Test(blocks, commuting_reductions_lose_nothing_between_workers)
+{
+    const Trial trial = {.ptx = KERNEL("atom.global.add.u32 %r0, [%out], 1; ret;"),
+                         .grid = 2000,
+                         .block = 64,
+                         .words = 1};
+    sketch_expect_output(&trial, "mode=functional workers=3", every_thread);
+}
+
+/* 31 old warps keep one scheduler busy with their spinning, and the youngest sets the flag. */
+Test(warps, the_core_forces_a_switch_to_a_starved_warp)
+{
+    const Trial trial = {
+        .ptx = KERNEL(
+            ".shared .u32 flag; barrier.sync 0; setp.ge.u32 %p0, %t, 992; @%p0 bra set;"
+            "spin: ld.volatile.shared.u32 %r0, [flag]; setp.eq.u32 %p1, %r0, 0; @%p1 bra spin; ret;"
+            "set: mul.lo.u32 %r1, %t, 3; st.volatile.shared.u32 [flag], %r1; ret;"),
+        .grid = 1,
+        .block = 1024,
+        .words = 1};
+    cr_expect_gt(sketch_statistic(&trial, "forced_switches",
+                                  "scheduler=gto set=sm.schedulers=1 set=latency.shared=2"),
+                 0);
+}
+
+static void *interrupt_soon(void *context)
+{
+    usleep(20000);
+    margay_interrupt(context);
+    return NULL;
+}
+
+Test(interrupts, end_an_endless_launch)
+{
+    const Trial trial = {.ptx = KERNEL("again: add.u64 %rd0, %rd0, 1; bra again;"),
+                         .grid = 4,
+                         .block = 32,
+                         .words = 1};
+    for (size_t i = 0; i < LENGTH(modes); i++) {
+        MargayContext *context = context_with(modes[i]);
+        pthread_t thread;
+        cr_assert_eq(pthread_create(&thread, NULL, interrupt_soon, context), 0);
+        Simulation simulation = simulate_in(context, &trial);
+        pthread_join(thread, NULL);
+        cr_expect_eq(simulation.status, MARGAY_INTERRUPTED);
+        simulation_end(&simulation);
+    }
+}

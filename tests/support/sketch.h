@@ -1,0 +1,49 @@
+/* Small hand-written kernels for tests of the simulator, and what such tests expect of them. */
+#ifndef MARGAY_TESTS_SUPPORT_SKETCH_H
+#define MARGAY_TESTS_SUPPORT_SKETCH_H
+
+#include "tests/support/ptx.h"
+#include "tests/support/simulate.h"
+
+#include <criterion/criterion.h>
+
+/* The declarations share line 4 of the file, so the body begins on line 5. */
+#define BARE_KERNEL_AFTER(declarations, body)                                                      \
+    PTX_HEADER declarations ".visible .entry k(.param .u64 out, .param .u64 in, .param .u32 n) {"  \
+                            ".reg .pred %p<4>; .reg .b32 %r<10>, %t, %b, %g, %n; .reg .f32 %f<4>;" \
+                            ".reg .b64 %rd<4>, %out, %in, %mine;\n" body "}\n"
+#define BARE_KERNEL(body) BARE_KERNEL_AFTER("", body)
+
+/* Sets %t and %b to the thread and block, %g to the global index, %mine to &out[%g], and %out, %in
+ * and %n to the arguments. It adds no line. */
+#define PROLOGUE                                                                                \
+    "mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %g, %ntid.x; mad.lo.u32 %g, %b, %g, %t;" \
+    "ld.param.u64 %out, [out]; ld.param.u64 %in, [in]; ld.param.u32 %n, [n];"                   \
+    "mad.wide.u32 %mine, %g, 4, %out;"
+enum { PROLOGUE_LENGTH = 8 };
+#define KERNEL_AFTER(declarations, body) BARE_KERNEL_AFTER(declarations, PROLOGUE body)
+#define KERNEL(body) KERNEL_AFTER("", body)
+
+/* Runs the statement that follows with `settings` naming each mode, each of the four mechanisms and
+ * warps that are narrow, odd, 32 and wide. */
+#define FOR_EACH_SETTING(settings)                                                   \
+    for (size_t index_ = 0; index_ < 32; index_++) /* NOLINT: declares `settings` */ \
+        for (const char *settings = sketch_setting(index_); settings; settings = NULL)
+const char *sketch_setting(size_t index);
+
+/* Runs a trial that has to end well, and returns one statistic. */
+int64_t sketch_statistic(const Trial *trial, const char *key, const char *settings);
+
+/* Expects word i of the output to be `expected(i)`. */
+void sketch_expect_output(const Trial *trial, const char *settings, uint32_t (*expected)(uint32_t));
+
+/* Expects this status, with each of the phrases (which end at a NULL) in the message. */
+void sketch_expect_failure(const Trial *trial, const char *settings, MargayStatus status, ...)
+    __attribute__((sentinel));
+
+/* The mechanism stands in for the one that the settings name, and gets its parameters. */
+struct MargayMechanism;
+Simulation simulate_with_mechanism(const Trial *trial, const struct MargayMechanism *mechanism,
+                                   const char *settings);
+
+#endif
