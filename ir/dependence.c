@@ -54,8 +54,7 @@ static void add_instruction_edges(Dependence *dependence, const Instruction *ins
         add_edge(dependence, dependence->memory, vertex);
 }
 
-/* A branch controls its successors and their post-dominators, short of its own (Ferrante et al.).
- */
+/* A branch controls its successors and their post-dominators, short of its own. */
 static void add_control_edges(Dependence *dependence)
 {
     const Cfg *cfg = dependence->cfg;

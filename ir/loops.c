@@ -1,6 +1,5 @@
 /* Havlak's loop forest, in almost linear time as Ramalingam showed (TOPLAS 1999): loops collapse
- * from the innermost out, and an edge is looked at only once the search's subtree holds both ends.
- */
+ * from the innermost out, and an edge counts only once the search's subtree holds both ends. */
 #include "ir/loops.h"
 
 typedef struct Edge {

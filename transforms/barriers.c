@@ -52,8 +52,7 @@ static SharedBarrier *shared_barrier(Extraction *extraction, Arena *arena,
     return shared;
 }
 
-/* Gives a shared barrier a register of its own for each operand but the constants that all agree
- * on. */
+/* Gives a shared barrier a register of its own for each operand but the common constants. */
 static void choose_operands(Extraction *extraction, Arena *arena, Function *kernel)
 {
     uint32_t first_own = kernel->registers.count;

@@ -29,8 +29,7 @@ Instruction *copy_guard(Instruction *instruction, const Instruction *model);
  * branch counts as the original did. */
 void write_guard(Writer *writer, const Instruction *original, Block *skipped);
 
-/* Branches if `comparison`, such as "setp.lt.u32", holds, and starts a block for when it does not.
- */
+/* Branches if a comparison such as "setp.lt.u32" holds, and otherwise goes on in a new block. */
 void write_test(Writer *writer, uint32_t predicate, const char *comparison, uint32_t value,
                 Operand bound, Block *target);
 
@@ -65,8 +64,7 @@ void transfer_instruction(Transfer *transfer, Instruction *instruction);
 /* Lists a copy of the variable in the writer's function. */
 Variable *add_variable_like(Writer *writer, const Variable *model, Space space);
 
-/* Moves the function's .shared, .global and .const variables to the module, so that others see
- * them. */
+/* Moves the function's .shared, .global and .const variables to the module, for all to see. */
 void hoist_variables(Module *module, Function *function);
 
 /* For a function whose own parameters have moved to local memory: turns .param into .local, unless

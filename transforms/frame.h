@@ -1,6 +1,5 @@
 /* A kernel's frame: one array in local memory for all that its regions share once they are
- * functions of their own. It holds the kernel's .local variables, its parameters, and the live
- * registers. */
+ * functions of their own. It holds the .local variables, the parameters and the live registers. */
 #ifndef MARGAY_TRANSFORMS_FRAME_H
 #define MARGAY_TRANSFORMS_FRAME_H
 

@@ -3,8 +3,7 @@
  * registers keep their values. Once no thread can go on without a wait, it resumes in this order:
  *
  *   1. all that took the back edge of a wait loop, for one more trip each;
- *   2. those at a collective that follows a wait loop, since it needs the threads that were
- * spinning;
+ *   2. those at a collective that follows a wait loop, which may need the threads that spun;
  *   3. those at a barrier with a count, and last those at a barrier of the whole block.
  *
  * A kernel without a hazard is left as it is. */
@@ -188,8 +187,7 @@ static Function *function_that_does(Module *module, const char *spelling, Place 
 }
 
 /* A thread must end at once, or it would hold up a barrier. But an edge to the kernel's exit would
- * take the scheduler's joins away, so it ends inside a call. The branch after that is never taken.
- */
+ * take the scheduler's joins away, so it ends inside a call. The branch after it is never taken. */
 static void end_in_call(Writer *writer, const Instruction *original, void *user)
 {
     Threading *threading = user;

@@ -153,8 +153,7 @@ Test(results, threads_that_skip_a_collective_do_not_overtake_those_at_it)
                  neighbour);
 }
 
-/* The spin and the outer loop share their header, so the spin's back edge is the outer loop's too.
- */
+/* The spin and the outer loop share their header, so they are one loop with two back edges. */
 Test(results, threads_that_go_back_early_catch_up_before_a_collective)
 {
     expect_cured(kernel_with(".global .b32 lock;",
