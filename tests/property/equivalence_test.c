@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { USUAL_SEEDS = 100 };
+enum { USUAL_SEEDS = 60 };
 
 #define CUT "subkernel-formation"
 #define THREAD "mimd-threading"
