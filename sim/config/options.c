@@ -60,11 +60,15 @@ static MargayValue read_warp_size(Resolution *resolution, const Option *option, 
     return value_integer(size);
 }
 
+static PolicyChoice choose_policy(Resolution *resolution, MargayKind kind, const char *text)
+{
+    return policy_choose(resolution->arena, kind, text, resolution->overrides.items,
+                         resolution->overrides.count);
+}
+
 static MargayValue read_mechanism(Resolution *resolution, const Option *option, const char *text)
 {
-    PolicyChoice choice =
-        policy_choose(resolution->arena, MARGAY_MECHANISMS, or_preset(option, text),
-                      resolution->overrides.items, resolution->overrides.count);
+    PolicyChoice choice = choose_policy(resolution, MARGAY_MECHANISMS, or_preset(option, text));
     resolution->config->mechanism = (const MargayMechanism *)choice.policy;
     resolution->config->mechanism_parameters = choice.parameters;
     return value_text(choice.text);
@@ -72,9 +76,7 @@ static MargayValue read_mechanism(Resolution *resolution, const Option *option, 
 
 static MargayValue read_scheduler(Resolution *resolution, const Option *option, const char *text)
 {
-    PolicyChoice choice =
-        policy_choose(resolution->arena, MARGAY_SCHEDULERS, or_preset(option, text),
-                      resolution->overrides.items, resolution->overrides.count);
+    PolicyChoice choice = choose_policy(resolution, MARGAY_SCHEDULERS, or_preset(option, text));
     resolution->config->scheduler = (const MargayScheduler *)choice.policy;
     resolution->config->scheduler_parameters = choice.parameters;
     return value_text(choice.text);

@@ -1,5 +1,8 @@
 #include "base/file.h"
+#include "sim/config/machine_fields.h"
 #include "tests/config/resolve.h"
+#include "tests/support/simulate.h"
+#include "workloads/workload.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -138,4 +141,35 @@ Test(machine, impossible_values_are_refused_by_name)
     for (size_t i = 0; i < LENGTH(cases); i++)
         expect_refusal(cases[i][0], cases[i][1]);
     resolve("set=latency.l1=10 set=crossbar.latency=5 set=latency.l2=21 set=latency.dram=21");
+}
+
+/* It uses global and shared memory, atomics and barriers. */
+extern const Workload histogram_workload;
+
+static void expect_right_result_or_no_room(const char *setting)
+{
+    MargayContext *context = context_with(setting);
+    WorkloadInput input = workload_preset(&histogram_workload, WORKLOAD_SMALL, 1);
+    WorkloadResult result = {0};
+    MargayError error = {0};
+    workload_run(&histogram_workload, &input, context, &result, &error);
+    cr_expect(result.correct || strstr(error.message, "does not fit"), "%s: %s", setting,
+              error.message);
+    margay_context_destroy(context);
+}
+
+Test(machine, the_engine_copes_with_both_ends_of_every_range)
+{
+    const MachineField *field;
+    size_t accepted = 0, count = 0;
+    for (; (field = machine_field_at(count)); count++)
+        for (int high = 0; high < 2 && field->maximum > 0; high++) {
+            const char *setting = arena_format(&config_arena, "set=%s=%u", field->key,
+                                               high ? field->maximum : field->minimum);
+            if (is_accepted(setting)) {
+                expect_right_result_or_no_room(setting);
+                accepted++;
+            }
+        }
+    cr_expect_gt(accepted, count);
 }

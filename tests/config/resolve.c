@@ -49,6 +49,11 @@ const Config *resolve(const char *words)
     return config;
 }
 
+bool is_accepted(const char *words)
+{
+    return try_to_resolve(words, &(MargayError){0});
+}
+
 void expect_refusal(const char *words, const char *part)
 {
     MargayError error = {0};

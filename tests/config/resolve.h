@@ -11,6 +11,8 @@ void release_configs(void);
 /* Ends the test if the settings are refused. */
 const Config *resolve(const char *words);
 
+bool is_accepted(const char *words);
+
 /* Expects bad input, with a message that holds `part`. */
 void expect_refusal(const char *words, const char *part);
 

@@ -1,6 +1,5 @@
 #include "base/arena.h"
-#include "sim/config/machine_fields.h"
-#include "tests/support/report.h"
+#include "tests/support/simulate.h"
 #include "workloads/workload.h"
 
 #include <criterion/criterion.h>
@@ -10,7 +9,7 @@
     for (size_t index = 0; ((workload) = workload_at(index)); index++)
 
 /* Every workload finishes under these. */
-#define INDEPENDENT "mode functional passes mimd-threading"
+#define INDEPENDENT "mode=functional passes=mimd-threading"
 
 typedef struct Outcome {
     MargayStatus status;
@@ -30,26 +29,10 @@ static void release(void)
 
 TestSuite(workloads, .fini = release);
 
-/* `words` alternates names and values. */
-static MargayContext *create_context(const char *words, MargayError *error)
-{
-    MargaySettings *settings = margay_settings_create();
-    for (char *rest = arena_format(&arena, "counters none %s", words); rest;) {
-        const char *name = strsep(&rest, " "), *value = strsep(&rest, " ");
-        cr_assert_eq(margay_settings_set(settings, name, value, error), MARGAY_OK, "%s",
-                     error->message);
-    }
-    MargayContext *context = margay_context_create(settings, error);
-    margay_settings_destroy(settings);
-    return context;
-}
-
 static Outcome run(const Workload *workload, WorkloadInput input, const char *settings)
 {
-    Outcome outcome = {.status = MARGAY_BAD_INPUT};
-    MargayContext *context = create_context(settings, &outcome.error);
-    if (!context)
-        return outcome;
+    MargayContext *context = context_with(settings);
+    Outcome outcome = {0};
     WorkloadResult result = {0};
     outcome.status = workload_run(workload, &input, context, &result, &outcome.error);
     outcome.correct = result.correct;
@@ -100,8 +83,8 @@ Test(workloads, each_matches_its_reference_with_one_hash_under_any_settings)
 {
     const Workload *workload;
     FOR_EACH_WORKLOAD (workload) {
-        Outcome one = run_correctly(workload, small(workload), "mode functional warp-size 1");
-        Outcome other = run_correctly(workload, small(workload), "passes mimd-threading");
+        Outcome one = run_correctly(workload, small(workload), "mode=functional warp-size=1");
+        Outcome other = run_correctly(workload, small(workload), "passes=mimd-threading");
         cr_expect_str_eq(one.output_hash, other.output_hash, "%s", workload->name);
     }
 }
@@ -121,8 +104,8 @@ Test(workloads, counts_do_not_depend_on_the_workers)
 {
     const Workload *workload;
     FOR_EACH_WORKLOAD (workload) {
-        Outcome one = run_correctly(workload, small(workload), INDEPENDENT " workers 1");
-        Outcome two = run_correctly(workload, small(workload), INDEPENDENT " workers 2");
+        Outcome one = run_correctly(workload, small(workload), INDEPENDENT " workers=1");
+        Outcome two = run_correctly(workload, small(workload), INDEPENDENT " workers=2");
         cr_expect_eq(one.warp_instructions, two.warp_instructions, "%s", workload->name);
         cr_expect_eq(one.thread_instructions, two.thread_instructions, "%s", workload->name);
     }
@@ -154,7 +137,7 @@ Test(workloads, a_block_that_does_nothing_is_caught)
         Workload idle = corrupted(workload, "ld.param",
                                   "{ .reg .pred %idle; .reg .u32 %block; mov.u32 %block, %ctaid.x;"
                                   " setp.eq.u32 %idle, %block, 1; @%idle ret; }");
-        Outcome outcome = run(&idle, small(workload), "mode functional warp-size 1");
+        Outcome outcome = run(&idle, small(workload), "mode=functional warp-size=1");
         cr_expect_eq(outcome.status, MARGAY_OK, "%s", outcome.error.message);
         cr_expect_not(outcome.correct, "%s", workload->name);
     }
@@ -166,7 +149,7 @@ Test(workloads, a_wrong_result_names_its_first_difference)
     Workload stream = corrupted(named("stream"), "ret;",
                                 "{ .reg .u64 %out; ld.param.u64 %out, [stream_param_0];"
                                 " st.u32 [%out+16380], 1; }");
-    Outcome outcome = run(&stream, small(&stream), "mode functional workers 1");
+    Outcome outcome = run(&stream, small(&stream), "mode=functional workers=1");
     cr_expect(outcome.status == MARGAY_OK && !outcome.correct);
     cr_expect(strstr(outcome.error.message, "out[4095] is 1, but the C reference has 0"), "%s",
               outcome.error.message);
@@ -175,17 +158,17 @@ Test(workloads, a_wrong_result_names_its_first_difference)
 Test(workloads, hashtable_deadlocks_a_stack_until_mimd_threading)
 {
     const Workload *hashtable = named("hashtable");
-    Outcome outcome = run(hashtable, small(hashtable), "reconvergence ipdom:strict=true");
+    Outcome outcome = run(hashtable, small(hashtable), "reconvergence=ipdom:strict=true");
     cr_expect_eq(outcome.status, MARGAY_DEADLOCK);
     cr_expect(strstr(outcome.error.message, "hashtable.ptx:"), "%s", outcome.error.message);
     run_correctly(hashtable, small(hashtable),
-                  "reconvergence ipdom:strict=true passes subkernel-formation+mimd-threading");
+                  "reconvergence=ipdom:strict=true passes=subkernel-formation+mimd-threading");
 }
 
 Test(workloads, hashtable_loses_keys_without_its_locks)
 {
     Workload unlocked = corrupted(named("hashtable"), "atom.global.cas", "mov.u32 %r21, 0; // ");
-    Outcome outcome = run(&unlocked, small(&unlocked), "mode functional max-instructions 10000000");
+    Outcome outcome = run(&unlocked, small(&unlocked), "mode=functional max-instructions=10000000");
     cr_expect_not(outcome.correct);
     cr_expect(strstr(outcome.error.message, "wrong result"), "%s", outcome.error.message);
 }
@@ -193,26 +176,9 @@ Test(workloads, hashtable_loses_keys_without_its_locks)
 Test(workloads, bfs_launches_twice_a_level_and_does_the_same_work_in_any_order)
 {
     const Workload *bfs = named("bfs");
-    Outcome functional = run_correctly(bfs, small(bfs), "mode functional warp-size 4");
-    Outcome timing = run_correctly(bfs, small(bfs), "warp-size 64 scheduler lrr");
+    Outcome functional = run_correctly(bfs, small(bfs), "mode=functional warp-size=4");
+    Outcome timing = run_correctly(bfs, small(bfs), "warp-size=64 scheduler=lrr");
     cr_expect_eq(functional.thread_instructions, timing.thread_instructions);
     /* With at most 5 edges a vertex, four levels hold only 156 of the 500. */
     cr_expect(timing.launch_count % 2 == 0 && timing.launch_count > 2 * 4);
-}
-
-Test(workloads, a_machine_at_either_end_of_a_range_is_refused_or_gives_the_right_result)
-{
-    const Workload *histogram = named("histogram");
-    const MachineField *field;
-    size_t accepted = 0, count = 0;
-    for (; (field = machine_field_at(count)); count++)
-        for (int high = 0; high < 2 && field->maximum > 0; high++) {
-            const char *setting = arena_format(&arena, "set %s=%u", field->key,
-                                               high ? field->maximum : field->minimum);
-            Outcome outcome = run(histogram, small(histogram), setting);
-            cr_expect(outcome.correct || outcome.status == MARGAY_BAD_INPUT, "%s: %s", setting,
-                      outcome.error.message);
-            accepted += outcome.correct;
-        }
-    cr_expect_gt(accepted, count);
 }
