@@ -132,8 +132,8 @@ struct MargayScope {
     uint32_t first_thread, thread_count;
     uint32_t first_word, words;
     uint32_t offered; /* Groups that the core now holds. */
-    /* Set it while the mechanism will, in time, run threads that it now holds back. Until then
-     * spinning threads are not called a deadlock. */
+    /* Set it while the mechanism will, in time, run threads that it now holds back. It is then no
+     * deadlock unless those spin too. */
     bool timer_pending;
     MargayMask live;    /* Threads that have not exited. */
     MargayMask blocked; /* Those among them that wait at a meeting. */

@@ -1,6 +1,9 @@
 /* Reconvergence at barriers (Kerr et al., IISWC 2009). Paths stay split until a block barrier,
- * where the warp's threads at one PC merge. The newest path that is not blocked runs. */
+ * where the warp's threads at one PC merge. The newest path that is not blocked runs. Paths do not
+ * wait for each other, so they also take turns: every so often the oldest becomes the newest. */
 #include "margay_plugin.h"
+
+enum { TURN_ISSUES = 1024 };
 
 typedef struct Path {
     uint32_t pc;
@@ -8,8 +11,9 @@ typedef struct Path {
 } Path;
 
 typedef struct State {
-    Path *paths;
+    Path *paths; /* Oldest first. Offered threads are not among them. */
     uint32_t count, capacity;
+    uint32_t turn_left;
 } State;
 
 static void add_path(State *state, MargayScope *scope, uint32_t pc, const MargayMask *threads)
@@ -19,7 +23,24 @@ static void add_path(State *state, MargayScope *scope, uint32_t pc, const Margay
     margay_mask_copy(scope, &state->paths[state->count++].threads, threads);
 }
 
-/* Offered threads leave the table, and come back in the outcome. */
+static void remove_path(State *state, uint32_t index)
+{
+    for (state->count--; index < state->count; index++)
+        state->paths[index] = state->paths[index + 1];
+}
+
+static void start_turn(State *state, MargayScope *scope)
+{
+    state->turn_left = TURN_ISSUES;
+    for (uint32_t index = 0; index + 1 < state->count; index++)
+        if (!margay_mask_within(scope, &state->paths[index].threads, &scope->blocked)) {
+            const Path oldest = state->paths[index];
+            remove_path(state, index);
+            add_path(state, scope, oldest.pc, &oldest.threads);
+            return;
+        }
+}
+
 static void offer_newest(State *state, MargayScope *scope)
 {
     for (uint32_t index = state->count; index-- > 0;) {
@@ -29,10 +50,10 @@ static void offer_newest(State *state, MargayScope *scope)
         MargayMask free;
         margay_mask_copy(scope, &free, &path->threads);
         margay_mask_remove(scope, &free, &scope->blocked);
-        margay_offer(scope, &(MargayOffer){.pc = path->pc, .threads = &free});
+        margay_offer(scope, &(MargayOffer){path->pc, &free, .max_issues = state->turn_left});
         margay_mask_remove(scope, &path->threads, &free);
-        if (!margay_mask_any(scope, &path->threads) && index < --state->count)
-            *path = state->paths[state->count];
+        if (!margay_mask_any(scope, &path->threads))
+            remove_path(state, index);
         return;
     }
 }
@@ -41,7 +62,10 @@ static void start(void *instance, MargayScope *scope, uint32_t pc)
 {
     State *state = instance;
     state->count = 0;
-    margay_offer(scope, &(MargayOffer){.pc = pc, .threads = &scope->live});
+    scope->timer_pending = true;
+    add_path(state, scope, pc, &scope->live);
+    start_turn(state, scope);
+    offer_newest(state, scope);
 }
 
 static Path *waiting_at(const State *state, const MargayScope *scope, uint32_t pc)
@@ -65,6 +89,9 @@ static void advance(void *instance, MargayScope *scope, const MargayOutcome *out
         else if (path->fate != MARGAY_EXITED)
             add_path(state, scope, path->pc, &path->threads);
     }
+    state->turn_left -= (uint32_t)outcome->issues;
+    if (state->turn_left == 0)
+        start_turn(state, scope);
     offer_newest(state, scope);
 }
 

@@ -90,11 +90,11 @@ static void follow_thread(Cta *cta, uint32_t word, uint32_t lane, uint32_t pc)
     }
 }
 
-static bool group_spins(const Scope *scope, const Group *group)
+static bool all_spin(const Scope *scope, const MargayMask *threads)
 {
     const uint32_t *spinning = &scope->cta->observations->spinning[scope->view.first_word];
     for (uint32_t i = 0; i < scope->view.words; i++)
-        if (group->threads.word[i] & ~spinning[i])
+        if (threads->word[i] & ~spinning[i])
             return false;
     return true;
 }
@@ -113,7 +113,7 @@ bool watch_backward_branch(Scope *scope, const Group *group, uint32_t pc)
         FOR_EACH_LANE (lane, group->threads.word[i] & ~cta->observations->spinning[word])
             follow_thread(cta, word, lane, pc);
     }
-    return group_spins(scope, group);
+    return all_spin(scope, &group->threads);
 }
 
 bool watch_block_spins(const Cta *cta)
@@ -124,10 +124,13 @@ bool watch_block_spins(const Cta *cta)
         if (cta->observations->moved[word] & ~cta->observations->spinning[word])
             return false;
     for (const Scope *scope = cta->scopes; scope < cta->scopes + cta->scope_count; scope++) {
-        if (scope->view.timer_pending)
+        MargayMask unblocked;
+        margay_mask_copy(&scope->view, &unblocked, &scope->view.live);
+        margay_mask_remove(&scope->view, &unblocked, &scope->view.blocked);
+        if (scope->view.timer_pending && !all_spin(scope, &unblocked))
             return false;
         for (uint32_t i = 0; i < scope->view.offered; i++)
-            if (!group_spins(scope, &scope->groups[i]))
+            if (!all_spin(scope, &scope->groups[i].threads))
                 return false;
     }
     return true;

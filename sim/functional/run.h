@@ -34,6 +34,7 @@ typedef struct Batch {
     Worker *stopped; /* Has one of its blocks, which failed or was set aside. */
 } Batch;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): workers write only the last line.
 typedef struct Run {
     const Launch *launch;
     uint64_t budget; /* When it is limited there is one worker. */

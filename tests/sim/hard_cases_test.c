@@ -15,9 +15,11 @@ static uint32_t field(const json_t *object, const char *key)
     return (uint32_t)json_integer_value(json_object_get(object, key));
 }
 
-/* Without independent threads, a warp cannot wait for its own members through memory. */
+/* Only where paths take turns can a warp wait for its own members through memory. */
 static bool can_finish(const char *kernel, const char *settings)
 {
+    if (strstr(settings, "barrier"))
+        return true;
     if (!strcmp(kernel, "spin_lock"))
         return !strcmp(strrchr(settings, '='), "=1");
     return strcmp(kernel, "flag_wait") != 0 || strstr(settings, "=32") ||

@@ -40,6 +40,17 @@ Test(deadlock, a_loop_whose_state_has_a_long_period_is_found)
     sketch_expect_failure(&trial, "mode=functional", MARGAY_DEADLOCK, "1 thread spinning", NULL);
 }
 
+Test(deadlock, paths_that_take_turns_are_stuck_when_all_of_them_spin)
+{
+    const Trial trial = {
+        .ptx = KERNEL("setp.eq.u32 %p0, %t, 0; @%p0 bra one; other: bra other; one: bra one;"),
+        .grid = 1,
+        .block = 2,
+        .words = 1};
+    sketch_expect_failure(&trial, "reconvergence=barrier mode=functional", MARGAY_DEADLOCK, "spin",
+                          NULL);
+}
+
 static uint32_t a_million(uint32_t index)
 {
     (void)index;
