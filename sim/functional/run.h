@@ -19,7 +19,8 @@ typedef struct Worker {
     _Alignas(64) struct Run *run;
     struct Batch *batch;
     Turns turns;
-    bool had_turn; /* Its block stopped because it waits. */
+    bool had_turn;                        /* Its block stopped because it waits. */
+    uint64_t free_issues, ordered_issues; /* Before and after its blocks' first ordered accesses. */
     Watch watch;
     Trap trap;
     MargayStatus status;

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <sys/param.h>
 
+enum { TRIAL_ISSUES = 1 << 14, ORDERED_SHARE = 4 };
+
 static bool is_set_aside(const Run *run, uint64_t batch)
 {
     return batch > atomic_load_explicit(&run->last_running, memory_order_relaxed);
@@ -17,8 +19,15 @@ static void set_aside_after(Run *run, uint64_t batch)
     pthread_mutex_unlock(&run->lock);
 }
 
+/* A worker whose blocks do nearly all their work in order only makes the others wait for it. */
+static bool is_useful(const Worker *worker)
+{
+    return worker == worker->run->workers || worker->ordered_issues < TRIAL_ISSUES ||
+           worker->free_issues * ORDERED_SHARE >= worker->ordered_issues;
+}
+
 /* Hands in the worker's last batch, if any, and gives it the next, if any. */
-static Batch *next_batch(Run *run, Batch *finished)
+static Batch *next_batch(Run *run, Batch *finished, bool wants_more)
 {
     Batch *batch = NULL;
     pthread_mutex_lock(&run->lock);
@@ -27,7 +36,8 @@ static Batch *next_batch(Run *run, Batch *finished)
     for (; run->oldest < run->taken && run->batches[run->oldest % run->ring_size].done;
          run->oldest++)
         counts_add(&run->counts, &run->batches[run->oldest % run->ring_size].counts);
-    while (!batch && run->taken < run->batch_count && !is_set_aside(run, run->taken)) {
+    while (wants_more && !batch && run->taken < run->batch_count &&
+           !is_set_aside(run, run->taken)) {
         if (run->taken - run->oldest < run->ring_size) {
             uint64_t number = run->taken++, first = number * run->batch_size;
             batch = &run->batches[number % run->ring_size];
@@ -62,6 +72,8 @@ static bool run_block(Worker *worker)
     while (!is_set_aside(run, worker->batch->number)) {
         uint64_t before = cta->counts.warp_instructions;
         Progress progress = turns_run_round(&worker->turns, &run->budget);
+        uint64_t issues = cta->counts.warp_instructions - before;
+        *(worker->turns.has_ordered ? &worker->ordered_issues : &worker->free_issues) += issues;
         if (progress == PROGRESS_FINISHED)
             return true;
         if (progress == PROGRESS_WANTS_ORDER) {
@@ -70,8 +82,7 @@ static bool run_block(Worker *worker)
             turns_allow_ordered(&worker->turns);
             continue;
         }
-        Verdict verdict =
-            watch_check(&worker->watch, &cta, 1, cta->counts.warp_instructions - before);
+        Verdict verdict = watch_check(&worker->watch, &cta, 1, issues);
         if (verdict == VERDICT_WATCHDOG)
             fail_stuck(&worker->trap, STUCK_WATCHDOG, &cta, 1);
         if (verdict == VERDICT_SPINNING || progress == PROGRESS_WAITING) {
@@ -86,7 +97,7 @@ static void run_batches(void *user)
 {
     Worker *worker = user;
     Run *run = worker->run;
-    while ((worker->batch = next_batch(run, worker->batch))) {
+    while ((worker->batch = next_batch(run, worker->batch, is_useful(worker)))) {
         Batch *batch = worker->batch;
         if (!worker->turns.cta) {
             cta_create(&worker->turns.cta, run->launch, &worker->trap);

@@ -25,28 +25,26 @@ static void write_combined(const Op *op, Tile *tile, u32 bits, u32 mask)
         write_predicate(tile_at(tile, op->second_result), combine(instruction, ~bits, other), mask);
 }
 
-ALWAYS_INLINE void write_comparison(const Op *op, Tile *tile, const u32 *answers, u32 mask)
+ALWAYS_INLINE void write_comparison(const Op *op, Tile *tile, u32 bits, u32 mask)
 {
-    u32 bits = row_signs(answers) ^ op->flip_result;
     if (UNLIKELY(op->combines))
         write_combined(op, tile, bits, mask);
     else
         write_predicate(tile_at(tile, op->d), bits, mask);
 }
 
-#define COMPARISON_OF(name, T, condition)                \
-    HANDLER(name)                                        \
-    {                                                    \
-        COMPUTE_LANES(s32, T, T, u32, -(s32)(condition)) \
-        write_comparison(op, tile, result, mask);        \
+#define COMPARISON_OF(name, T, condition)                         \
+    HANDLER(name)                                                 \
+    {                                                             \
+        TEST_LANES(T, T, u32, condition)                          \
+        write_comparison(op, tile, bits ^ op->flip_result, mask); \
     }
-#define HIGH(T, rows) get_##T((rows) + LANES, lane)
-#define LESS_BY_HALVES(T) \
-    ((HIGH(T, a_rows) < HIGH(T, b_rows)) | ((HIGH(T, a_rows) == HIGH(T, b_rows)) & (a < b)))
+#define HIGH_WORDS(T, relation) (HIGH_WORD(T, a) relation HIGH_WORD(T, b))
+#define LESS_BY_HALVES(T) (HIGH_WORDS(T, <) | (HIGH_WORDS(T, ==) & (a < b)))
 
 COMPARISON_OF(equal_16, u16, a == b)
 COMPARISON_OF(equal_32, u32, a == b)
-COMPARISON_OF(equal_64, u32, (a == b) & (HIGH(u32, a_rows) == HIGH(u32, b_rows)))
+COMPARISON_OF(equal_64, u32, (a == b) & HIGH_WORDS(u32, ==))
 COMPARISON_OF(less_u16, u16, a < b)
 COMPARISON_OF(less_s16, s16, a < b)
 COMPARISON_OF(less_u32, u32, a < b)
@@ -153,11 +151,11 @@ HANDLER(selp_64)
     select_rows(op, tile, *tile_at(tile, op->c) ^ op->flip_c, 2, mask);
 }
 
-#define STAMP_SLCT(T)                                                                              \
-    HANDLER(slct_##T)                                                                              \
-    {                                                                                              \
-        COMPUTE_LANES(s32, u32, u32, T, -(s32)(c >= 0))                                            \
-        select_rows(op, tile, row_signs(result), type_bytes(op->source->type) == 8 ? 2 : 1, mask); \
+#define STAMP_SLCT(T)                                                                 \
+    HANDLER(slct_##T)                                                                 \
+    {                                                                                 \
+        TEST_LANES(u32, u32, T, c >= 0)                                               \
+        select_rows(op, tile, bits, type_bytes(op->source->type) == 8 ? 2 : 1, mask); \
     }
 STAMP_SLCT(s32)
 STAMP_SLCT(f32)

@@ -3,13 +3,12 @@
 
 #include <sys/param.h>
 
-#define CONVERSION(name, To, From, expression)               \
-    HANDLER(name)                                            \
-    {                                                        \
-        COMPUTE_LANES(To, From, u32, u32, expression)        \
-        write_result(tile, op->d, result, sizeof(To), mask); \
-        if (sizeof(To) < 8 && op->widened)                   \
-            widen(tile, op->d, op->is_signed, mask);         \
+#define CONVERSION(name, To, From, expression)       \
+    HANDLER(name)                                    \
+    {                                                \
+        COMPUTE(To, From, u32, u32, expression)      \
+        if (sizeof(To) < 8 && op->widened)           \
+            widen(tile, op->d, op->is_signed, mask); \
     }
 
 /* In the order of Type, from TYPE_U8 on: the type, its least value and its greatest. */

@@ -103,44 +103,64 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types.
 
-/* Fills `result` for every lane. */
-#define COMPUTE_LANES(Result, A, B, C, expression)                            \
-    _Alignas(Vector) u32 result[sizeof(Result) == 8 ? 2 * LANES : LANES];     \
-    const u32 *a_rows = tile_at(tile, op->a), *b_rows = tile_at(tile, op->b), \
-              *c_rows = tile_at(tile, op->c);                                 \
-    FOR_ALL_LANES (lane) {                                                    \
-        UNUSED A a = get_##A(a_rows, lane);                                   \
-        UNUSED B b = get_##B(b_rows, lane);                                   \
-        UNUSED C c = get_##C(c_rows, lane);                                   \
-        put_##Result(result, lane, (Result)(expression));                     \
+/* Declares a, b and c for `lane`. */
+#define OPERANDS(A, B, C)                             \
+    UNUSED A a = get_##A(tile_at(tile, op->a), lane); \
+    UNUSED B b = get_##B(tile_at(tile, op->b), lane); \
+    UNUSED C c = get_##C(tile_at(tile, op->c), lane)
+
+#define HIGH_WORD(T, operand) get_##T(tile_at(tile, op->operand) + LANES, lane)
+
+/* `statement` writes `lane` of `result`, which has this many bytes. A lone lane is worked on by
+ * itself, which gets its result to the next op sooner. */
+#define WRITE_LANES(bytes, statement)                                  \
+    if (is_lone(mask)) {                                               \
+        u32 lane = first_lane(mask), *result = tile_at(tile, op->d);   \
+        statement;                                                     \
+    } else {                                                           \
+        _Alignas(Vector) u32 result[(bytes) == 8 ? 2 * LANES : LANES]; \
+        FOR_ALL_LANES (lane) {                                         \
+            statement;                                                 \
+        }                                                              \
+        write_result(tile, op->d, result, bytes, mask);                \
     }
 
-#define LANEWISE_MIXED(name, Result, A, B, C, expression)        \
-    HANDLER(name)                                                \
-    {                                                            \
-        COMPUTE_LANES(Result, A, B, C, expression)               \
-        write_result(tile, op->d, result, sizeof(Result), mask); \
+#define COMPUTE(Result, A, B, C, expression) \
+    WRITE_LANES(sizeof(Result), OPERANDS(A, B, C); put_##Result(result, lane, (Result)(expression)))
+
+#define LANEWISE_MIXED(name, Result, A, B, C, expression) \
+    HANDLER(name)                                         \
+    {                                                     \
+        COMPUTE(Result, A, B, C, expression)              \
     }
 
 #define LANEWISE(name, T, expression) LANEWISE_MIXED(name, T, T, T, T, expression)
 
 /* 64-bit work that is quicker on the 32-bit halves: a, b and c with a_high, b_high and c_high. The
  * second expression can use the first's value, `low`. */
-#define HALFWISE(name, low_expression, high_expression)                              \
-    HANDLER(name)                                                                    \
-    {                                                                                \
-        _Alignas(Vector) u32 result[2 * LANES];                                      \
-        const u32 *a_rows = tile_at(tile, op->a), *b_rows = tile_at(tile, op->b),    \
-                  *c_rows = tile_at(tile, op->c);                                    \
-        FOR_ALL_LANES (lane) {                                                       \
-            UNUSED u32 a = a_rows[lane], b = b_rows[lane], c = c_rows[lane];         \
-            UNUSED u32 a_high = a_rows[LANES + lane], b_high = b_rows[LANES + lane], \
-                       c_high = c_rows[LANES + lane];                                \
-            u32 low = result[lane] = (low_expression);                               \
-            (void)low;                                                               \
-            result[LANES + lane] = (high_expression);                                \
-        }                                                                            \
-        write_result(tile, op->d, result, 8, mask);                                  \
+#define HALFWISE(name, low_expression, high_expression)                                           \
+    HANDLER(name)                                                                                 \
+    {                                                                                             \
+        WRITE_LANES(8, OPERANDS(u32, u32, u32); UNUSED u32 a_high = HIGH_WORD(u32, a);            \
+                    UNUSED u32 b_high = HIGH_WORD(u32, b); UNUSED u32 c_high = HIGH_WORD(u32, c); \
+                    u32 low = (low_expression); result[LANES + lane] = (high_expression);         \
+                    result[lane] = low)                                                           \
+    }
+
+/* Declares `bits`, with the condition's answer for at least the lanes of `mask`. */
+#define TEST_LANES(A, B, C, condition)         \
+    u32 bits;                                  \
+    if (is_lone(mask)) {                       \
+        u32 lane = first_lane(mask);           \
+        OPERANDS(A, B, C);                     \
+        bits = -(u32)(condition);              \
+    } else {                                   \
+        _Alignas(Vector) Row answers;          \
+        FOR_ALL_LANES (lane) {                 \
+            OPERANDS(A, B, C);                 \
+            answers[lane] = -(u32)(condition); \
+        }                                      \
+        bits = row_signs(answers);             \
     }
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,15 +1,8 @@
 /* Moves, with packing and unpacking. */
 #include "sim/lanes/handler.h"
 
-HANDLER(move_32)
-{
-    write_result(tile, op->d, tile_at(tile, op->a), 4, mask);
-}
-
-HANDLER(move_64)
-{
-    write_result(tile, op->d, tile_at(tile, op->a), 8, mask);
-}
+LANEWISE(move_32, u32, a)
+HALFWISE(move_64, a, a_high)
 
 HANDLER(move_predicate)
 {
