@@ -6,7 +6,7 @@
 
 #include "sim/launch.h"
 
-enum { MOST_TILES = 32, BARRIER_COUNT = 16, REMEMBERED_ALLOCATIONS = 32 };
+enum { MOST_TILES = 32, BARRIER_COUNT = 16, REMEMBERED_REGIONS = 64 };
 
 /* Threads of the whole block; word i is tile i. */
 typedef uint32_t Threads[MOST_TILES];
@@ -41,6 +41,19 @@ typedef struct Barrier {
     bool reduces;
 } Barrier;
 
+/* A stretch of memory below 2 GiB. A lane's offset into it is its register's low word less
+ * `origin`. */
+typedef struct Region {
+    uint8_t *host;
+    uint32_t size, origin;
+} Region;
+
+typedef struct GlobalRegion {
+    int64_t offset; /* Of the ops that it serves. */
+    Region region;
+    uint32_t high; /* What the register's high word has to be. */
+} GlobalRegion;
+
 struct Cta {
     /* What handlers and the stretch runner use comes first. */
     const Launch *launch;
@@ -59,7 +72,7 @@ struct Cta {
      * `origin` plus the op's tally. */
     Tally origin;
     uint32_t running_threads;
-    Allocation remembered[REMEMBERED_ALLOCATIONS];
+    GlobalRegion regions[REMEMBERED_REGIONS]; /* By PC. Most ops keep to one buffer. */
 
     Arena arena;
     uint64_t index; /* Linear, in the grid. */

@@ -33,7 +33,7 @@ static void arrive_at_barrier(Cta *cta, const Op *op, uint32_t word, uint32_t la
         if (expected % LANES)
             fail_fault(cta, op, tile, lane, "a barrier's thread count is %u, not a multiple of %d",
                        expected, LANES);
-        uint32_t alike = lanes_alike(numbers, lanes);
+        uint32_t alike = op->a_is_constant ? lanes : lanes_alike(numbers, lanes);
         Barrier *barrier = &cta->barriers[number];
         cta->barriers_in_use |= 1u << number;
         barrier->gathering[word] |= alike;
@@ -97,19 +97,8 @@ static bool is_complete(const Cta *cta, const Barrier *barrier)
            (!barrier->expected_warps || cta->live_tiles < cta->launch->tiles);
 }
 
-static void settle_barrier(Cta *cta, Barrier *barrier, uint32_t word)
+static void open_barrier(Cta *cta, Barrier *barrier)
 {
-    uint32_t gathered = barrier->gathering[word];
-    if (gathered && gathered == cta->live[word]) {
-        barrier->gathering[word] = 0;
-        barrier->waiting[word] = gathered & ~cta->passing[word];
-        barrier->arrived_warps++;
-        barrier->waiting_warps += barrier->waiting[word] != 0;
-        release(cta, word, cta->passing[word]);
-        cta->passing[word] = 0;
-    }
-    if (!barrier->arrived_warps || !is_complete(cta, barrier))
-        return;
     if (barrier->reduces)
         reduce(cta, barrier);
     for (uint32_t tile = 0; tile < cta->launch->tiles; tile++) {
@@ -119,6 +108,22 @@ static void settle_barrier(Cta *cta, Barrier *barrier, uint32_t word)
     barrier->arrived_warps = barrier->waiting_warps = 0;
     /* With a count, other threads may be gathering for the next reduction already. */
     barrier->reduces = barrier->reduces && barrier->expected_warps;
+}
+
+static void settle_barrier(Cta *cta, Barrier *barrier, uint32_t word)
+{
+    uint32_t gathered = barrier->gathering[word];
+    if (gathered && gathered == cta->live[word]) {
+        barrier->gathering[word] = 0;
+        barrier->waiting[word] = gathered & ~cta->passing[word];
+        barrier->arrived_warps++;
+        barrier->waiting_warps += barrier->waiting[word] != 0;
+        if (cta->passing[word])
+            release(cta, word, cta->passing[word]);
+        cta->passing[word] = 0;
+    }
+    if (barrier->arrived_warps && is_complete(cta, barrier))
+        open_barrier(cta, barrier);
 }
 
 static void wake_released(Cta *cta)

@@ -3,6 +3,7 @@
 #include "sim/core/explain.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 typedef struct Attempt {
     Cta *cta;
@@ -34,8 +35,7 @@ static void check_bounds(const Attempt *access, uint64_t offset, uint64_t size)
 static uint8_t *resolve_global(const Attempt *access)
 {
     const Memory *memory = access->cta->launch->program->image->memory;
-    const Allocation *allocation = allocation_for(access->cta, access->op, access->address);
-    if (access->address - allocation->address + access_bytes(access->op) <= allocation->size)
+    if (memory_find(memory, access->address, access_bytes(access->op)))
         return memory_host(memory, access->address);
     const Allocation *before = memory_before(memory, access->address);
     if (!before || access->address - before->address > UINT32_MAX + before->size)
@@ -85,4 +85,22 @@ Resolved resolve_lane(Cta *cta, const Op *op, Tile *tile, uint32_t lane)
     default:
         return (Resolved){resolve_global(&access), 4, SPACE_GLOBAL};
     }
+}
+
+/* A buffer that is large, or that lies across a change of the high word, is taken a piece at a
+ * time. */
+void find_global_region(const Cta *cta, const Op *op, uint64_t address, GlobalRegion *region)
+{
+    const uint64_t piece = UINT64_C(1) << 30;
+    const Memory *memory = cta->launch->program->image->memory;
+    const Allocation *allocation = memory_find(memory, address, 1);
+    *region = (GlobalRegion){.offset = op->offset};
+    if (!allocation)
+        return;
+    uint64_t start = MAX(allocation->address, address & -piece),
+             origin = start - (uint64_t)op->offset;
+    uint64_t size = MIN(allocation->address + allocation->size - start, piece);
+    size = MIN(size, (UINT64_C(1) << 32) - (uint32_t)origin);
+    region->region = (Region){memory_host(memory, start), (uint32_t)size, (uint32_t)origin};
+    region->high = (uint32_t)(origin >> 32);
 }

@@ -50,16 +50,7 @@ static inline uint32_t access_bytes(const Op *op)
 /* An access that is out of bounds, misaligned or not allowed in its space is a fault. */
 Resolved resolve_lane(Cta *cta, const Op *op, Tile *tile, uint32_t lane);
 
-/* The allocation that holds the address, or one of size 0. Most ops keep to one, so it is
- * remembered by op. */
-static inline const Allocation *allocation_for(Cta *cta, const Op *op, uint64_t address)
-{
-    Allocation *last = &cta->remembered[(uintptr_t)op / sizeof *op % REMEMBERED_ALLOCATIONS];
-    if (address - last->address >= last->size) {
-        const Allocation *found = memory_find(cta->launch->program->image->memory, address, 1);
-        *last = found ? *found : (Allocation){address, 0};
-    }
-    return last;
-}
+/* Points a region at the buffer that holds the op's address, or makes it empty. */
+void find_global_region(const Cta *cta, const Op *op, uint64_t address, GlobalRegion *region);
 
 #endif

@@ -2,6 +2,8 @@
 #include "sim/core/watch.h"
 #include "sim/lanes/locate.h"
 
+#include <sys/param.h>
+
 /* What a handler is compiled for. One word is by far the most common. */
 typedef enum Shape { ONE_WORD, ONE_NARROW, ANY_SHAPE } Shape;
 
@@ -166,6 +168,11 @@ STAMP(store_shared_word, store, SPACE_SHARED, ONE_WORD)
 STAMP(store_local_word, store, SPACE_LOCAL, ONE_WORD)
 STAMP(store_any, store, op->space, ANY_SHAPE)
 
+HANDLER(store_to_read_only)
+{
+    store_each_lane(op, tile, mask, cta);
+}
+
 HANDLER(load_parameter)
 {
     u32 offset = op->address - KERNEL_PARAMETERS, bytes = access_bytes(op);
@@ -192,8 +199,8 @@ Handler *VARIANT(access_handler)(Op *op, const Instruction *instruction)
     if (!stores && instruction->opcode != OP_LD && instruction->opcode != OP_LDU)
         return NULL;
     if (op->space >= SPACE_CONST && stores)
-        return store_each_lane;
-    if (op->space == SPACE_PARAM && op->fixed_address)
+        return store_to_read_only;
+    if (op->space == SPACE_PARAM && op->a_is_constant)
         return load_parameter;
     bool single = op->element_count == 1 && (stores || !op->widened);
     if (single && op->element_bytes == 4 && op->space < LENGTH(by_space))

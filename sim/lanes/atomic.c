@@ -65,6 +65,14 @@ ALWAYS_INLINE bool replace(u8 *place, u64 old, u64 new, u32 bytes, bool contende
     return true;
 }
 
+static void note_changes(Cta *cta, u64 changed_bits)
+{
+    if (changed_bits) {
+        cta->updates++;
+        cta->watch->probing = false;
+    }
+}
+
 ALWAYS_INLINE void update_lanes(const Op *op, Tile *tile, u32 bytes, u32 mask, Cta *cta)
 {
     Located located;
@@ -90,10 +98,7 @@ ALWAYS_INLINE void update_lanes(const Op *op, Tile *tile, u32 bytes, u32 mask, C
         else
             put_u32(tile_at(tile, op->d), lane, (u32)old);
     }
-    if (changes) {
-        cta->updates++;
-        cta->watch->probing = false;
-    }
+    note_changes(cta, changes);
 }
 
 HANDLER(atomic_u16)
@@ -111,6 +116,26 @@ HANDLER(atomic_u64)
     update_lanes(op, tile, 8, mask, cta);
 }
 
+/* The most common atomic by far. */
+HANDLER(add_words)
+{
+    Located located;
+    bool alone = op->space == SPACE_SHARED || !cta->host_atomics;
+    if (!alone ||
+        locate(&located, op, op->space, tile, (Size){.bytes = 4}, mask, cta) != PATTERN_SCATTERED) {
+        atomic_u32(op, tile, mask, cta, op);
+        return;
+    }
+    u32 *old = tile_at(tile, op->d), changes = 0;
+    const u32 *addends = tile_at(tile, op->b);
+    FOR_EACH_LANE (lane, mask) {
+        u32 *counter = (u32 *)(located.base + located.offsets[lane]), addend = addends[lane];
+        *counter = (old[lane] = *counter) + addend;
+        changes |= addend;
+    }
+    note_changes(cta, changes);
+}
+
 Handler *VARIANT(atomic_handler)(Op *op, const Instruction *instruction)
 {
     static const Modifier operations[] = {MOD_ADD, MOD_AND, MOD_OR,  MOD_XOR, MOD_EXCH,
@@ -120,5 +145,8 @@ Handler *VARIANT(atomic_handler)(Op *op, const Instruction *instruction)
     for (size_t i = 0; i < LENGTH(operations); i++)
         if (instruction_has(instruction, operations[i]))
             op->operation = operations[i];
+    if (op->operation == MOD_ADD && op->element_bytes == 4 && !type_is_float(instruction->type) &&
+        (op->space == SPACE_GLOBAL || op->space == SPACE_SHARED))
+        return add_words;
     return op->element_bytes == 2 ? atomic_u16 : by_size(instruction->type, atomic_u32, atomic_u64);
 }

@@ -8,7 +8,7 @@ HANDLER(guarded)
     u32 enabled = enabled_lanes(op, tile, mask);
     cta->skipped += lane_count(mask & ~enabled);
     if (enabled)
-        op->unguarded(op, tile, enabled, cta);
+        op->unguarded(op, tile, enabled, cta, op);
 }
 
 /* The clock is the cycle, or in functional mode the block's count of issues. */
@@ -20,7 +20,7 @@ HANDLER(clocked)
     fill_lanes(tile_at(tile, op->a), (u32)time, mask);
     fill_lanes(tile_at(tile, op->a) + LANES, (u32)(time >> 32), mask);
     cta->watch->probing = false; /* A loop that waits for the clock is not stuck. */
-    op->unmodified(op, tile, mask, cta);
+    op->unmodified(op, tile, mask, cta, op);
 }
 
 static bool reads_clock(const Instruction *instruction)

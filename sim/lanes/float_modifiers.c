@@ -14,7 +14,7 @@ static void transform(Handler *handler, Op *scratch, u32 to, u32 from, Tile *til
 {
     scratch->d = to;
     scratch->a = from;
-    handler(scratch, tile, mask, NULL);
+    handler(scratch, tile, mask, NULL, scratch);
 }
 
 HANDLER(modified)
@@ -33,7 +33,7 @@ HANDLER(modified)
     /* The handler is behind a pointer, so no compiler can move its arithmetic out of the mode. */
     if (op->rounding != FE_TONEAREST)
         fesetround(op->rounding);
-    op->unmodified(&plain, tile, mask, cta);
+    op->unmodified(&plain, tile, mask, cta, &plain);
     if (op->rounding != FE_TONEAREST)
         fesetround(FE_TONEAREST);
     if (op->flushed & FLUSH_RESULT)
@@ -50,7 +50,8 @@ static u8 flushed_operands(const Instruction *instruction)
         return 0;
     switch (instruction->opcode) {
     case OP_CVT:
-        return (instruction->second_type == TYPE_F32 ? FLUSH_A : 0) | (single ? FLUSH_RESULT : 0);
+        return (u8)((instruction->second_type == TYPE_F32 ? FLUSH_A : 0) |
+                    (single ? FLUSH_RESULT : 0));
     case OP_SLCT:
         return FLUSH_C;
     case OP_SET:

@@ -98,8 +98,17 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
     write_row(low + LANES, high, mask);
 }
 
-#define HANDLER(name) \
-    static void name(const Op *op UNUSED, Tile *tile UNUSED, u32 mask UNUSED, Cta *cta UNUSED)
+/* The body that follows is for one op. */
+#define HANDLER(name)                                                                        \
+    ALWAYS_INLINE void name##_alone(const Op *op, Tile *tile, u32 mask, Cta *cta);           \
+    static void name(const Op *op, Tile *tile, u32 mask, Cta *cta, const Op *last)           \
+    {                                                                                        \
+        name##_alone(op, tile, mask, cta);                                                   \
+        if (op != last)                                                                      \
+            op[1].run(op + 1, tile, mask, cta, last);                                        \
+    }                                                                                        \
+    ALWAYS_INLINE void name##_alone(const Op *op UNUSED, Tile *tile UNUSED, u32 mask UNUSED, \
+                                    Cta *cta UNUSED)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types.
 

@@ -6,8 +6,6 @@
 #include "sim/core/resolve.h"
 #include "sim/lanes/handler.h"
 
-#include <sys/param.h>
-
 typedef enum Pattern {
     PATTERN_NONE,       /* Not the usual case. */
     PATTERN_UNIFORM,    /* Every lane is at `base`. */
@@ -27,12 +25,6 @@ typedef struct Size {
     bool whole_words; /* Its elements are. Others are never called contiguous. */
     bool near_will_do;
 } Size;
-
-/* A stretch of memory, and the lanes' offsets into it: their low words less `origin`. */
-typedef struct Region {
-    u8 *host;
-    u32 size, origin;
-} Region;
 
 ALWAYS_INLINE bool same_high_words(const u32 *low, u32 wanted, u32 mask)
 {
@@ -121,22 +113,17 @@ ALWAYS_INLINE Pattern locate_local(Located *located, Tile *tile, const u32 *low,
     return PATTERN_CONTIGUOUS;
 }
 
-/* Offsets have 31 bits and need lanes with the same high word, so a large buffer is taken a
- * piece at a time. */
 ALWAYS_INLINE Pattern locate_global(Located *located, const Op *op, const u32 *low, Size size,
                                     u32 mask, Cta *cta)
 {
-    const u64 piece = UINT64_C(1) << 30;
-    u64 address = pair_at(low, first_lane(mask)) + (u64)op->offset;
-    const Allocation *allocation = allocation_for(cta, op, address);
-    u64 start = MAX(allocation->address, address & -piece);
-    u64 length = MIN(allocation->address + allocation->size - start, piece);
-    u64 origin = start - (u64)op->offset;
-    length = MIN(length, (UINT64_C(1) << 32) - (u32)origin);
-    if (UNLIKELY(!same_high_words(low, (u32)(origin >> 32), mask)))
+    GlobalRegion *global = &cta->regions[op->pc % REMEMBERED_REGIONS];
+    u32 first = first_lane(mask);
+    if (UNLIKELY(low[first] - global->region.origin >= global->region.size ||
+                 low[LANES + first] != global->high || op->offset != global->offset))
+        find_global_region(cta, op, pair_at(low, first) + (u64)op->offset, global);
+    if (UNLIKELY(!same_high_words(low, global->high, mask)))
         return PATTERN_NONE;
-    u8 *host = (u8 *)start; // NOLINT(performance-no-int-to-ptr): guest addresses are the host's.
-    return locate_flat(located, (Region){host, (u32)length, (u32)origin}, low, size, mask);
+    return locate_flat(located, global->region, low, size, mask);
 }
 
 ALWAYS_INLINE Pattern locate(Located *located, const Op *op, Space space, Tile *tile, Size size,

@@ -73,7 +73,7 @@ ALWAYS_INLINE void give_back(Run run, u32 last_pc)
     MargayOutcome outcome = {run.group->tag, last_pc, run.group->issues, cta->paths.count,
                              cta->paths.items};
     for (u32 i = 0; i < outcome.path_count; i++)
-        if (outcome.paths[i].fate != MARGAY_EXITED)
+        if (outcome.paths[i].fate != MARGAY_EXITED && outcome.paths[i].fate != MARGAY_BLOCKED)
             record_pc(run, outcome.paths[i].pc, &outcome.paths[i].threads);
     cta->offered--;
     scope->view.offered--;
@@ -150,7 +150,7 @@ ALWAYS_INLINE void run_ordered(Run run, const Op *op, const MargayMask *enabled)
         if (deferred)
             run.cta->defer(run.cta, op, tile, deferred);
         if (lanes & ~deferred)
-            op->unguarded(op, tile, lanes & ~deferred, run.cta);
+            op->unguarded(op, tile, lanes & ~deferred, run.cta, op);
     }
     run.scope->polled |= op->polls;
     run.scope->watchful |= op->polls;
@@ -166,13 +166,24 @@ static bool jumps_back(Scope *scope, const Group *group, u32 pc)
     return (watch->attentive && watch_backward_branch(scope, group, pc)) || polled;
 }
 
-/* Op by op over all tiles, so that a wide warp is in lockstep too. */
-ALWAYS_INLINE void run_op(Run run, const Op *op)
+/* A wide warp goes op by op over all its tiles, so that it is in lockstep too. */
+ALWAYS_INLINE void run_plain(Run run, const Op *first, const Op *last)
 {
-    FOR_EACH_WORD (word, run)
-        if (run.words == 1 || mask_of(run, word))
-            op->run(op, tile_of(run, word), mask_of(run, word), run.cta);
+    if (run.words == 1) {
+        first->run(first, run.tile, run.mask, run.cta, last);
+        return;
+    }
+    for (const Op *op = first; op <= last; op++)
+        FOR_EACH_WORD (word, run)
+            if (mask_of(run, word))
+                op->run(op, tile_of(run, word), mask_of(run, word), run.cta, op);
 }
+
+/* Where a segment ended: the last op issued, and the next, or NULL if paths have been made. */
+typedef struct Ending {
+    const Op *last, *next;
+    bool yields;
+} Ending;
 
 /* Runs a branch, and returns where the group goes, or NULL if it has split into paths. */
 ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
@@ -201,13 +212,9 @@ ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
     return NULL;
 }
 
-/* The same for the last op of a segment that is no branch. */
+/* The same for any other op that is not plain. */
 ALWAYS_INLINE const Op *end_segment(Run run, const Op *op)
 {
-    if (LIKELY(op->step == STEP_PLAIN)) {
-        run_op(run, op);
-        return op + 1;
-    }
     MargayMask enabled;
     u32 count = find_enabled(run, op, &enabled);
     run.cta->skipped += run.cta->running_threads - count;
@@ -223,30 +230,34 @@ ALWAYS_INLINE bool is_stop(const Group *group, const Op *op)
     return op->ranks[group->stop_rank] - group->stop_from < group->stop_span;
 }
 
-/* Where a run of segments ended: the last op issued, and the next, or NULL if paths were made. */
-typedef struct Ending {
-    const Op *last, *next;
-    bool yields;
-} Ending;
-
-/* Makes at least one issue and at most `limit`. */
-ALWAYS_INLINE Ending run_segments(Run run, const Op *op, u32 limit)
+/* Runs the ops of a segment from `op` through `last`. */
+ALWAYS_INLINE Ending run_segment(Run run, const Op *op, const Op *last_plain, const Op *last)
 {
-    Cta *cta = run.cta;
+    Ending ending = {last, last + 1, false};
+    if (last_plain)
+        run_plain(run, op, last_plain);
+    if (last->step == STEP_BRANCH)
+        ending.next = branch(run, last, &ending.yields);
+    else if (last->step != STEP_PLAIN)
+        ending.next = end_segment(run, last);
+    return ending;
+}
+
+/* Makes at least one issue and at most `left`. */
+ALWAYS_INLINE Ending run_segments(Run run, const Op *op, u32 left)
+{
+    if (UNLIKELY(op->length >= left)) {
+        const Op *last = op + MIN(left - 1, op->last->pc - op->pc);
+        return run_segment(run, op, last == op->last ? op->last_plain : last, last);
+    }
     for (;;) {
-        const Op *last = op->last;
-        u32 left = limit - tally_count(cta->origin + op->before, TALLY_ISSUES);
-        bool ends = (size_t)((const char *)last - (const char *)op) >= (left - 1) * sizeof *op,
-             yields = false;
-        if (UNLIKELY(ends))
-            last = op + (left - 1);
-        for (; op < last; op++)
-            run_op(run, op);
-        op = last->step == STEP_BRANCH ? branch(run, last, &yields) : end_segment(run, last);
-        if (!op || UNLIKELY(ends) || UNLIKELY(yields) || is_stop(run.group, op) ||
-            UNLIKELY(op->step == STEP_ORDERED))
-            return (Ending){last, op, yields};
-        cta->origin += last[1].before - op->before;
+        left -= op->length;
+        Ending ending = run_segment(run, op, op->last_plain, op->last);
+        op = ending.next;
+        if (!op || UNLIKELY(ending.yields) || is_stop(run.group, op) ||
+            UNLIKELY(op->length >= left))
+            return ending;
+        run.cta->origin += ending.last[1].before - op->before;
     }
 }
 

@@ -54,6 +54,8 @@ ALWAYS_INLINE Vector lane_numbers(uint32_t at)
 /* All ones in the lanes that the mask has. */
 ALWAYS_INLINE Vector vector_active(uint32_t mask, uint32_t at)
 {
+    if (__builtin_constant_p(mask) && mask == ALL_LANES)
+        return vector_of(UINT32_MAX);
     Vector bits = vector_of(1) << lane_numbers(at);
     return (Vector)((vector_of(mask) & bits) == bits);
 }

@@ -78,9 +78,12 @@ static void cut_segments(Op *ops, const Draft *draft)
     for (uint32_t node = 0; node < draft->function->blocks.count; node++) {
         uint32_t end = draft->block_pcs[node + 1];
         for (uint32_t pc = end; pc-- > draft->block_pcs[node];) {
-            bool last =
-                pc + 1 == end || ops[pc].step != STEP_PLAIN || ops[pc + 1].step == STEP_ORDERED;
-            ops[pc].last = last ? &ops[pc] : ops[pc + 1].last;
+            Op *op = &ops[pc];
+            bool plain = op->step == STEP_PLAIN;
+            bool last = pc + 1 == end || !plain || op[1].length >= LONGEST_SEGMENT;
+            op->last = last ? op : op[1].last;
+            op->last_plain = !plain ? NULL : last || !op[1].last_plain ? op : op[1].last_plain;
+            op->length = op->step == STEP_ORDERED ? TALLY_LIMIT : last ? 1 : op[1].length + 1;
         }
     }
 }

@@ -115,6 +115,7 @@ static void lower_operands(const Site *site)
             lower_elements(site, operand);
         else
             *places[source] = place_of(site, operand, roles.items[index].type);
+        op->a_is_constant |= source == 0 && operand->kind == OPERAND_IMMEDIATE;
         if (operand->negated && source < LENGTH(flips))
             *flips[source] = ALL_LANES;
     }
@@ -137,10 +138,10 @@ static void lower_address(const Site *site, const Operand *address)
         uint64_t bits =
             named ? symbol_address(site, address) : address->bits + (uint64_t)address->offset;
         space = named ? address->variable->space : space;
-        op->fixed_address = !in_frame(site, address);
-        op->a = op->fixed_address ? constant(site->lowering, bits, 2) : TILE_OFFSET(stack);
-        op->offset = op->fixed_address ? 0 : (int64_t)bits;
-        space = op->fixed_address ? space : SPACE_LOCAL;
+        op->a_is_constant = !in_frame(site, address);
+        op->a = op->a_is_constant ? constant(site->lowering, bits, 2) : TILE_OFFSET(stack);
+        op->offset = op->a_is_constant ? 0 : (int64_t)bits;
+        space = op->a_is_constant ? space : SPACE_LOCAL;
         op->address = (uint32_t)bits;
     }
     op->space = (uint8_t)space;

@@ -10,8 +10,12 @@ typedef struct Cta Cta;
 typedef struct Op Op;
 typedef struct Routine Routine;
 
-/* Executes an instruction for some lanes of a tile, at least one. A fault is a fail(). */
-typedef void Handler(const Op *op, Tile *tile, uint32_t mask, Cta *cta);
+/* Executes the ops from `op` through `last` for some lanes of a tile, at least one. Each handler
+ * jumps to the next op's. A fault is a fail(). */
+typedef void Handler(const Op *op, Tile *tile, uint32_t mask, Cta *cta, const Op *last);
+
+/* Bounds the stack where a compiler makes calls of those jumps. */
+enum { LONGEST_SEGMENT = 128 };
 
 /* Only the last op of a segment is anything but plain. */
 typedef enum Step {
@@ -52,9 +56,9 @@ static inline uint32_t tally_count(Tally tally, int which)
 
 struct Op {
     _Alignas(64) Handler *run;
-    uint32_t d, a, b, c; /* The result, and the sources in order. */
-    const Op *last;      /* Of its segment. */
-    Tally before;        /* Of all the ops at lower PCs. */
+    uint32_t d, a, b, c;         /* The result, and the sources in order. */
+    const Op *last, *last_plain; /* Of its segment. */
+    Tally before;                /* Of all the ops at lower PCs. */
     union {
         const Op *target; /* Of a branch. */
         int64_t offset;   /* Added to an address; or the amount of a constant shift. */
@@ -67,6 +71,9 @@ struct Op {
     };
     uint32_t guard, guard_flip; /* Lanes whose predicate differs from the flip are enabled. */
     Step step;
+    /* Ops from here to the segment's end. An ordered access claims more than any budget allows, so
+     * that it is never begun on the quick path. */
+    uint32_t length;
     uint32_t flip_a, flip_b, flip_c, flip_result; /* All ones negates a predicate. */
     uint32_t e;                                   /* A fourth source, or the carry flag. */
     uint32_t second_result, address;
@@ -74,7 +81,7 @@ struct Op {
     uint8_t element_bytes;
     uint8_t widened; /* Bit i: result i is a 64-bit register, wider than its type. */
     bool is_signed;
-    bool fixed_address; /* All lanes have the same one, whose low word is `address`. */
+    bool a_is_constant; /* If it is an address, `address` has its low word. */
     uint8_t space;      /* Space */
     bool polls;         /* An ordered read whose result is used. */
     bool combines;      /* A comparison that does more than write one predicate. */
