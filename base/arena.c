@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 64, WORD = 16 };
+enum { LINE = 64, WORD = 16, CHUNK_BYTES = 32 * 1024 };
 
 /* Under AddressSanitizer each allocation gets a chunk of its own, so that overruns show. */
 #ifdef __SANITIZE_ADDRESS__
-enum { CHUNK_BYTES = 0 };
+enum { LARGEST_SHARED = 0 };
 #else
-enum { CHUNK_BYTES = 32 * 1024 };
+enum { LARGEST_SHARED = CHUNK_BYTES / 4 };
 #endif
 
 typedef struct ArenaChunk {
@@ -39,7 +39,7 @@ void *arena_allocate(Arena *arena, size_t count, size_t size)
     size_t alignment = size % LINE ? WORD : LINE, bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         bytes = SIZE_MAX;
-    if (bytes >= CHUNK_BYTES / 4 || CHUNK_BYTES == 0)
+    if (bytes > LARGEST_SHARED)
         return new_chunk(arena, bytes, alignment);
     if (!arena->next || bytes + alignment > (size_t)(arena->end - arena->next)) {
         arena->next = new_chunk(arena, CHUNK_BYTES, WORD);

@@ -22,7 +22,7 @@ LIBRARIES := -fopenmp -lhwloc -lpapi -lyaml -ljansson -lcsv -lxxhash -lm
 IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 LANE_SOURCES := $(call sources,sim/lanes)
 # A copy loop that became a memcpy would go through the stack in pieces too narrow to be forwarded.
-LANE_FLAGS := -O3 $(if $(IS_CLANG),,-fno-tree-loop-distribute-patterns) -fno-math-errno -fno-trapping-math
+LANE_FLAGS := -O3 -g1 $(if $(IS_CLANG),,-fno-tree-loop-distribute-patterns) -fno-math-errno -fno-trapping-math
 AVX2_FLAGS := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -DLANES_AVX2
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 AVX2_OBJECTS := $(LANE_SOURCES:%.c=$(BUILD)/objects/%.avx2.o)

@@ -44,7 +44,7 @@ typedef struct Resolved {
 
 static inline uint32_t access_bytes(const Op *op)
 {
-    return op->element_count * op->element_bytes;
+    return (uint32_t)op->element_count * op->element_bytes;
 }
 
 /* An access that is out of bounds, misaligned or not allowed in its space is a fault. */

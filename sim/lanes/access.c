@@ -148,32 +148,36 @@ ALWAYS_INLINE void store(const Op *op, Space space, Shape shape, Tile *tile, u32
     }
 }
 
-/* A whole tile gets code of its own, without any masking. */
-#define STAMP(name, access, space, shape)                   \
-    HANDLER(name)                                           \
-    {                                                       \
-        if ((shape) != ANY_SHAPE && mask == ALL_LANES)      \
-            access(op, space, shape, tile, ALL_LANES, cta); \
-        else                                                \
-            access(op, space, shape, tile, mask, cta);      \
+#define STAMP(name, access, space, shape)          \
+    HANDLER(name)                                  \
+    {                                              \
+        access(op, space, shape, tile, mask, cta); \
     }
 STAMP(load_generic_word, load, SPACE_GENERIC, ONE_WORD)
 STAMP(load_global_word, load, SPACE_GLOBAL, ONE_WORD)
 STAMP(load_shared_word, load, SPACE_SHARED, ONE_WORD)
 STAMP(load_local_word, load, SPACE_LOCAL, ONE_WORD)
 STAMP(load_global_narrow, load, SPACE_GLOBAL, ONE_NARROW)
-STAMP(load_any, load, op->space, ANY_SHAPE)
 STAMP(store_global_word, store, SPACE_GLOBAL, ONE_WORD)
 STAMP(store_shared_word, store, SPACE_SHARED, ONE_WORD)
 STAMP(store_local_word, store, SPACE_LOCAL, ONE_WORD)
-STAMP(store_any, store, op->space, ANY_SHAPE)
 
-HANDLER(store_to_read_only)
+RARE_HANDLER(load_any)
+{
+    load(op, op->space, ANY_SHAPE, tile, mask, cta);
+}
+
+RARE_HANDLER(store_any)
+{
+    store(op, op->space, ANY_SHAPE, tile, mask, cta);
+}
+
+RARE_HANDLER(store_to_read_only)
 {
     store_each_lane(op, tile, mask, cta);
 }
 
-HANDLER(load_parameter)
+RARE_HANDLER(load_parameter)
 {
     u32 offset = op->address - KERNEL_PARAMETERS, bytes = access_bytes(op);
     if (UNLIKELY((u64)offset + bytes > cta->launch->program->parameter_bytes ||

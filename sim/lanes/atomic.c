@@ -101,29 +101,29 @@ ALWAYS_INLINE void update_lanes(const Op *op, Tile *tile, u32 bytes, u32 mask, C
     note_changes(cta, changes);
 }
 
-HANDLER(atomic_u16)
+RARE_HANDLER(atomic_u16)
 {
     update_lanes(op, tile, 2, mask, cta);
 }
 
-HANDLER(atomic_u32)
+RARE_HANDLER(atomic_u32)
 {
     update_lanes(op, tile, 4, mask, cta);
 }
 
-HANDLER(atomic_u64)
+RARE_HANDLER(atomic_u64)
 {
     update_lanes(op, tile, 8, mask, cta);
 }
 
 /* The most common atomic by far. */
-HANDLER(add_words)
+RARE_HANDLER(add_words)
 {
     Located located;
     bool alone = op->space == SPACE_SHARED || !cta->host_atomics;
     if (!alone ||
         locate(&located, op, op->space, tile, (Size){.bytes = 4}, mask, cta) != PATTERN_SCATTERED) {
-        atomic_u32(op, tile, mask, cta, op);
+        handler_run(atomic_u32, op, tile, mask, cta);
         return;
     }
     u32 *old = tile_at(tile, op->d), changes = 0;
@@ -144,7 +144,7 @@ Handler *VARIANT(atomic_handler)(Op *op, const Instruction *instruction)
         return NULL;
     for (size_t i = 0; i < LENGTH(operations); i++)
         if (instruction_has(instruction, operations[i]))
-            op->operation = operations[i];
+            op->operation = (u8)operations[i];
     if (op->operation == MOD_ADD && op->element_bytes == 4 && !type_is_float(instruction->type) &&
         (op->space == SPACE_GLOBAL || op->space == SPACE_SHARED))
         return add_words;

@@ -3,16 +3,18 @@
 #include "sim/lanes/handler.h"
 #include "sim/lanes/loops.h"
 
+#include <assert.h>
+
 HANDLER(guarded)
 {
     u32 enabled = enabled_lanes(op, tile, mask);
     cta->skipped += lane_count(mask & ~enabled);
     if (enabled)
-        op->unguarded(op, tile, enabled, cta, op);
+        handler_run(op->unguarded, op, tile, enabled, cta);
 }
 
 /* The clock is the cycle, or in functional mode the block's count of issues. */
-HANDLER(clocked)
+RARE_HANDLER(clocked)
 {
     u64 issues =
         cta->counts.warp_instructions + tally_count(cta->origin + op->before, TALLY_ISSUES);
@@ -20,7 +22,7 @@ HANDLER(clocked)
     fill_lanes(tile_at(tile, op->a), (u32)time, mask);
     fill_lanes(tile_at(tile, op->a) + LANES, (u32)(time >> 32), mask);
     cta->watch->probing = false; /* A loop that waits for the clock is not stuck. */
-    op->unmodified(op, tile, mask, cta, op);
+    handler_run(op->unmodified, op, tile, mask, cta);
 }
 
 static bool reads_clock(const Instruction *instruction)
@@ -38,17 +40,15 @@ static void bind(Op *op, const Instruction *instruction)
         VARIANT(compare_handler), VARIANT(move_handler),   VARIANT(convert_handler),
         VARIANT(access_handler),  VARIANT(atomic_handler),
     };
-    for (size_t i = 0; i < LENGTH(families) && !op->run; i++)
-        op->run = families[i](op, instruction);
-    if (reads_clock(instruction)) {
-        op->unmodified = op->run;
-        op->run = clocked;
-    } else {
-        VARIANT(apply_float_modifiers)(op, instruction);
-    }
-    op->unguarded = op->run;
-    if (op->source->guard != NO_REGISTER)
-        op->run = guarded;
+    Handler *handler = NULL;
+    for (size_t i = 0; i < LENGTH(families) && !handler; i++)
+        handler = families[i](op, instruction);
+    assert(handler);
+    op->unmodified = handler;
+    op->unguarded = reads_clock(instruction)
+                        ? clocked
+                        : VARIANT(with_float_modifiers)(handler, op, instruction);
+    op->run = op->source->guard == NO_REGISTER ? *op->unguarded : *guarded;
 }
 
 const LaneLoops VARIANT(lane_loops) = {bind, VARIANT(run_scope)};

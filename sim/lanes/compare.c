@@ -10,34 +10,29 @@ static u32 combine(const Instruction *instruction, u32 bits, u32 other)
                                                    : bits;
 }
 
-static void write_combined(const Op *op, Tile *tile, u32 bits, u32 mask)
+/* `set`, and a `setp` with a third source or a second result. */
+RARE_HANDLER(compare_and_combine)
 {
     const Instruction *instruction = op->source;
-    u32 other = *tile_at(tile, op->c) ^ op->flip_c, result = combine(instruction, bits, other);
+    handler_run(op->first_step, op, tile, mask, cta);
+    u32 bits = tile->spare_predicate, other = *tile_at(tile, op->c) ^ op->flip_c;
+    u32 result = combine(instruction, bits, other);
     if (instruction->opcode == OP_SET) {
         u32 truth = instruction->type == TYPE_F32 ? f32_bits(1) : UINT32_MAX;
-        fill_lanes(tile_at(tile, op->d), 0, mask);
-        fill_lanes(tile_at(tile, op->d), truth, mask & result);
+        fill_lanes(tile_at(tile, op->e), 0, mask);
+        fill_lanes(tile_at(tile, op->e), truth, mask & result);
         return;
     }
-    write_predicate(tile_at(tile, op->d), result, mask);
+    write_predicate(tile_at(tile, op->e), result, mask);
     if (op->second_result)
         write_predicate(tile_at(tile, op->second_result), combine(instruction, ~bits, other), mask);
 }
 
-ALWAYS_INLINE void write_comparison(const Op *op, Tile *tile, u32 bits, u32 mask)
-{
-    if (UNLIKELY(op->combines))
-        write_combined(op, tile, bits, mask);
-    else
-        write_predicate(tile_at(tile, op->d), bits, mask);
-}
-
-#define COMPARISON_OF(name, T, condition)                         \
-    HANDLER(name)                                                 \
-    {                                                             \
-        TEST_LANES(T, T, u32, condition)                          \
-        write_comparison(op, tile, bits ^ op->flip_result, mask); \
+#define COMPARISON_OF(name, T, condition)                                    \
+    HANDLER(name)                                                            \
+    {                                                                        \
+        TEST_LANES(T, T, u32, condition)                                     \
+        write_predicate(tile_at(tile, op->d), bits ^ op->flip_result, mask); \
     }
 #define HIGH_WORDS(T, relation) (HIGH_WORD(T, a) relation HIGH_WORD(T, b))
 #define LESS_BY_HALVES(T) (HIGH_WORDS(T, <) | (HIGH_WORDS(T, ==) & (a < b)))
@@ -103,7 +98,7 @@ static const Reduction float_comparisons[] = {
     {MOD_NAN, UNORDERED, false, false}, {MOD_NUM, UNORDERED, false, true},
 };
 
-static Handler *comparison(Op *op, const Instruction *instruction, Type type)
+static Handler *plain_comparison(Op *op, const Instruction *instruction, Type type)
 {
     static Handler *const float_tests[][2] = {
         [EQUAL] = {equal_f32, equal_f64},
@@ -121,12 +116,22 @@ static Handler *comparison(Op *op, const Instruction *instruction, Type type)
         op->b = a;
     }
     op->flip_result = reduction->negated ? ALL_LANES : 0;
-    op->combines = instruction->opcode == OP_SET || op->second_result || op->c;
     if (type_is_float(type))
         return float_tests[reduction->test][type == TYPE_F64];
     if (reduction->test == LESS)
         return BY_INTEGER_TYPE(type, less);
     return type_bytes(type) == 2 ? equal_16 : by_size(type, equal_32, equal_64);
+}
+
+static Handler *comparison(Op *op, const Instruction *instruction, Type type)
+{
+    Handler *plain = plain_comparison(op, instruction, type);
+    if (instruction->opcode == OP_SETP && !op->second_result && !op->c)
+        return plain;
+    op->first_step = plain;
+    op->e = op->d;
+    op->d = TILE_OFFSET(spare_predicate);
+    return compare_and_combine;
 }
 
 ALWAYS_INLINE void select_rows(const Op *op, Tile *tile, u32 first, u32 rows, u32 mask)
@@ -152,7 +157,7 @@ HANDLER(selp_64)
 }
 
 #define STAMP_SLCT(T)                                                                 \
-    HANDLER(slct_##T)                                                                 \
+    RARE_HANDLER(slct_##T)                                                            \
     {                                                                                 \
         TEST_LANES(u32, u32, T, c >= 0)                                               \
         select_rows(op, tile, bits, type_bytes(op->source->type) == 8 ? 2 : 1, mask); \
@@ -160,7 +165,7 @@ HANDLER(selp_64)
 STAMP_SLCT(s32)
 STAMP_SLCT(f32)
 
-HANDLER(isspacep)
+RARE_HANDLER(isspacep)
 {
     Space space = instruction_space(op->source);
     u32 bits = 0;

@@ -58,7 +58,7 @@ static const IntegerType *integer_type(Type type)
     return &types[type - TYPE_U8];
 }
 
-HANDLER(saturate_integer)
+RARE_HANDLER(saturate_integer)
 {
     Type from = op->source->second_type, to = op->source->type;
     u32 spare_bits = 64 - 8 * type_bytes(from);
@@ -122,7 +122,7 @@ Handler *VARIANT(convert_handler)(Op *op, const Instruction *instruction)
                                                      : between_integers(op, to, from);
     if (!type_is_float(from))
         return integer_type(from)->to_float[to == TYPE_F64];
-    op->round_first = whole_rounding(instruction);
+    op->first_step = whole_rounding(instruction);
     if (!type_is_float(to))
         return integer_type(to)->from_float[from == TYPE_F64];
     return from == TYPE_F32 ? by_size(to, f32_to_f32, f32_to_f64)

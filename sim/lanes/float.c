@@ -26,7 +26,7 @@ LANEWISE(fma_f64, f64, settled_f64(fma(a, b, c), a, b, c))
 LANEWISE(div_approximate, f32, settled_f32(fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b))
 
 #define STAMP_FUNCTION(name, function)                                                     \
-    HANDLER(name)                                                                          \
+    RARE_HANDLER(name)                                                                     \
     {                                                                                      \
         FOR_EACH_LANE (lane, mask)                                                         \
             put_f32(tile_at(tile, op->d), lane,                                            \

@@ -9,15 +9,20 @@ LANEWISE(flush, u32, flushed_bits(a))
 LANEWISE(saturate_f32, f32, a > 0 ? (a < 1 ? a : 1) : 0)
 LANEWISE(saturate_f64, f64, a > 0 ? (a < 1 ? a : 1) : 0)
 
+static bool rounds_first(const Op *op)
+{
+    return op->first_step && op->source->opcode == OP_CVT;
+}
+
 /* Runs a handler of one operand between two places. */
 static void transform(Handler *handler, Op *scratch, u32 to, u32 from, Tile *tile, u32 mask)
 {
     scratch->d = to;
     scratch->a = from;
-    handler(scratch, tile, mask, NULL, scratch);
+    handler_run(handler, scratch, tile, mask, NULL);
 }
 
-HANDLER(modified)
+RARE_HANDLER(modified)
 {
     Op plain = *op, step = {0};
     u32 *const sources[] = {&plain.a, &plain.b, &plain.c};
@@ -26,14 +31,14 @@ HANDLER(modified)
         transform(flush, &step, spare, *sources[index], tile, ALL_LANES);
         *sources[index] = spare;
     }
-    if (op->round_first) {
-        transform(op->round_first, &step, TILE_OFFSET(spare), plain.a, tile, ALL_LANES);
+    if (rounds_first(op)) {
+        transform(op->first_step, &step, TILE_OFFSET(spare), plain.a, tile, ALL_LANES);
         plain.a = TILE_OFFSET(spare);
     }
     /* The handler is behind a pointer, so no compiler can move its arithmetic out of the mode. */
     if (op->rounding != FE_TONEAREST)
         fesetround(op->rounding);
-    op->unmodified(&plain, tile, mask, cta, &plain);
+    handler_run(op->unmodified, &plain, tile, mask, cta);
     if (op->rounding != FE_TONEAREST)
         fesetround(FE_TONEAREST);
     if (op->flushed & FLUSH_RESULT)
@@ -62,7 +67,7 @@ static u8 flushed_operands(const Instruction *instruction)
     }
 }
 
-void VARIANT(apply_float_modifiers)(Op *op, const Instruction *instruction)
+Handler *VARIANT(with_float_modifiers)(Handler *plain, Op *op, const Instruction *instruction)
 {
     op->flushed = flushed_operands(instruction);
     op->saturates = type_is_float(instruction->type) && instruction_has(instruction, MOD_SAT);
@@ -70,8 +75,6 @@ void VARIANT(apply_float_modifiers)(Op *op, const Instruction *instruction)
                    : instruction_has(instruction, MOD_RM) ? FE_DOWNWARD
                    : instruction_has(instruction, MOD_RP) ? FE_UPWARD
                                                           : FE_TONEAREST;
-    if (op->flushed || op->saturates || op->round_first || op->rounding != FE_TONEAREST) {
-        op->unmodified = op->run;
-        op->run = modified;
-    }
+    bool changes = op->flushed || op->saturates || rounds_first(op) || op->rounding != FE_TONEAREST;
+    return changes ? modified : plain;
 }

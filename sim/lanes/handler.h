@@ -17,8 +17,8 @@ Handler *VARIANT(convert_handler)(Op *op, const Instruction *instruction);
 Handler *VARIANT(access_handler)(Op *op, const Instruction *instruction);
 Handler *VARIANT(atomic_handler)(Op *op, const Instruction *instruction);
 
-/* Wraps `run` for .ftz, .sat and rounding, if the instruction has any. */
-void VARIANT(apply_float_modifiers)(Op *op, const Instruction *instruction);
+/* Wraps a handler for .ftz, .sat and rounding, if the instruction has any. */
+Handler *VARIANT(with_float_modifiers)(Handler *plain, Op *op, const Instruction *instruction);
 
 Pause VARIANT(run_scope)(Scope *scope, uint32_t group, uint64_t *budget);
 
@@ -98,17 +98,32 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
     write_row(low + LANES, high, mask);
 }
 
-/* The body that follows is for one op. */
-#define HANDLER(name)                                                                        \
-    ALWAYS_INLINE void name##_alone(const Op *op, Tile *tile, u32 mask, Cta *cta);           \
-    static void name(const Op *op, Tile *tile, u32 mask, Cta *cta, const Op *last)           \
-    {                                                                                        \
-        name##_alone(op, tile, mask, cta);                                                   \
-        if (op != last)                                                                      \
-            op[1].run(op + 1, tile, mask, cta, last);                                        \
-    }                                                                                        \
-    ALWAYS_INLINE void name##_alone(const Op *op UNUSED, Tile *tile UNUSED, u32 mask UNUSED, \
-                                    Cta *cta UNUSED)
+#define CODE(name, body, fill, assumption, lanes)                                  \
+    static void name(const Op *op, Tile *tile, const Op *last, Cta *cta, u32 mask) \
+    {                                                                              \
+        if (!(assumption))                                                         \
+            __builtin_unreachable();                                               \
+        body(op, tile, lanes, cta, fill == FILL_LONE);                             \
+        if (op != last)                                                            \
+            op[1].run.by_fill[fill](op + 1, tile, last, cta, mask);                \
+    }
+
+#define BODY(qualifiers, name)                                                                     \
+    qualifiers void name(const Op *op UNUSED, Tile *tile UNUSED, u32 mask UNUSED, Cta *cta UNUSED, \
+                         bool lone UNUSED)
+
+#define DEFINE_HANDLER(qualifiers, name)                                  \
+    BODY(qualifiers, name##_body);                                        \
+    CODE(name##_whole, name##_body, FILL_WHOLE, true, ALL_LANES)          \
+    CODE(name##_part, name##_body, FILL_PART, mask != ALL_LANES, mask)    \
+    CODE(name##_lone, name##_body, FILL_LONE, mask != ALL_LANES, mask)    \
+    static Handler name[] = {{{name##_whole, name##_part, name##_lone}}}; \
+    BODY(qualifiers, name##_body)
+
+/* The body that follows is for one op, and is compiled for each fill, or for a rare op only once.
+ */
+#define HANDLER(name) DEFINE_HANDLER(ALWAYS_INLINE, name)
+#define RARE_HANDLER(name) DEFINE_HANDLER(static __attribute__((noinline)), name)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): most arguments are types.
 
@@ -123,7 +138,7 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
 /* `statement` writes `lane` of `result`, which has this many bytes. A lone lane is worked on by
  * itself, which gets its result to the next op sooner. */
 #define WRITE_LANES(bytes, statement)                                  \
-    if (is_lone(mask)) {                                               \
+    if (lone) {                                                        \
         u32 lane = first_lane(mask), *result = tile_at(tile, op->d);   \
         statement;                                                     \
     } else {                                                           \
@@ -159,7 +174,7 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
 /* Declares `bits`, with the condition's answer for at least the lanes of `mask`. */
 #define TEST_LANES(A, B, C, condition)         \
     u32 bits;                                  \
-    if (is_lone(mask)) {                       \
+    if (lone) {                                \
         u32 lane = first_lane(mask);           \
         OPERANDS(A, B, C);                     \
         bits = -(u32)(condition);              \

@@ -118,7 +118,7 @@ static u64 product_half(const Instruction *instruction, u64 a, u64 b, u32 bits)
 }
 
 /* After a subtraction the flag holds the borrow. */
-HANDLER(carry_chain)
+RARE_HANDLER(carry_chain)
 {
     const Instruction *instruction = op->source;
     Opcode opcode = instruction->opcode;

@@ -14,7 +14,7 @@ static u32 element_bits(const Op *op)
     return 8u * op->element_bytes;
 }
 
-HANDLER(pack)
+RARE_HANDLER(pack)
 {
     _Alignas(Vector) u32 result[2 * LANES] = {0};
     u32 bits = element_bits(op), kept = UINT32_MAX >> (32 - bits);
@@ -24,10 +24,10 @@ HANDLER(pack)
         FOR_ALL_LANES (lane)
             row[lane] |= (element[lane] & kept) << i * bits % 32;
     }
-    write_result(tile, op->d, result, op->element_count * op->element_bytes, mask);
+    write_result(tile, op->d, result, (size_t)op->element_count * op->element_bytes, mask);
 }
 
-HANDLER(unpack)
+RARE_HANDLER(unpack)
 {
     u32 bits = element_bits(op);
     for (u32 i = 0; i < op->element_count; i++) {

@@ -150,7 +150,7 @@ ALWAYS_INLINE void run_ordered(Run run, const Op *op, const MargayMask *enabled)
         if (deferred)
             run.cta->defer(run.cta, op, tile, deferred);
         if (lanes & ~deferred)
-            op->unguarded(op, tile, lanes & ~deferred, run.cta, op);
+            handler_run(op->unguarded, op, tile, lanes & ~deferred, run.cta);
     }
     run.scope->polled |= op->polls;
     run.scope->watchful |= op->polls;
@@ -170,13 +170,13 @@ static bool jumps_back(Scope *scope, const Group *group, u32 pc)
 ALWAYS_INLINE void run_plain(Run run, const Op *first, const Op *last)
 {
     if (run.words == 1) {
-        first->run(first, run.tile, run.mask, run.cta, last);
+        first->run.by_fill[fill_of(run.mask)](first, run.tile, last, run.cta, run.mask);
         return;
     }
     for (const Op *op = first; op <= last; op++)
         FOR_EACH_WORD (word, run)
             if (mask_of(run, word))
-                op->run(op, tile_of(run, word), mask_of(run, word), run.cta, op);
+                handler_run(&op->run, op, tile_of(run, word), mask_of(run, word), run.cta);
 }
 
 /* Where a segment ended: the last op issued, and the next, or NULL if paths have been made. */

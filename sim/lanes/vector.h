@@ -151,11 +151,6 @@ ALWAYS_INLINE Vector vector_gather_near(const uint8_t *base, const uint32_t *off
     return vector_permute(vector_load(base + offsets[0]), (vector_load(offsets) - offsets[0]) / 4);
 }
 
-ALWAYS_INLINE bool is_lone(uint32_t mask)
-{
-    return !(mask & (mask - 1));
-}
-
 ALWAYS_INLINE void write_row(uint32_t *to, const uint32_t *from, uint32_t mask)
 {
     if (mask == ALL_LANES) {

@@ -2,8 +2,6 @@
 #include "sim/lanes/loops.h"
 #include "sim/program/lowering.h"
 
-#include <assert.h>
-
 typedef struct Site {
     Lowering *lowering;
     const Draft *draft;
@@ -76,7 +74,7 @@ static void lower_elements(const Site *site, const Operand *operand)
     bool list = operand->kind == OPERAND_LIST;
     const Operand *items = list ? operand->items : operand;
     Op *op = site->op;
-    op->element_count = list ? operand->count : 1;
+    op->element_count = list ? (uint8_t)operand->count : 1;
     for (uint32_t i = 0; i < op->element_count; i++) {
         op->elements[i] = place_of(site, &items[i], site->instruction->type);
         op->widened |= (uint8_t)(is_widened(site, &items[i]) << i);
@@ -271,8 +269,6 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
     } else {
         lower_operands(&site);
     }
-    if (op->step == STEP_PLAIN || op->step == STEP_ORDERED) {
+    if (op->step == STEP_PLAIN || op->step == STEP_ORDERED)
         lowering->program->loops->bind(op, behaviour);
-        assert(op->run);
-    }
 }

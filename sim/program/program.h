@@ -10,9 +10,30 @@ typedef struct Cta Cta;
 typedef struct Op Op;
 typedef struct Routine Routine;
 
-/* Executes the ops from `op` through `last` for some lanes of a tile, at least one. Each handler
- * jumps to the next op's. A fault is a fail(). */
-typedef void Handler(const Op *op, Tile *tile, uint32_t mask, Cta *cta, const Op *last);
+/* How much of a tile a mask covers. It is the same through a segment, so code is compiled for each,
+ * and no op has to test it. */
+typedef enum Fill { FILL_WHOLE, FILL_PART, FILL_LONE, FILL_COUNT } Fill;
+
+static inline Fill fill_of(uint32_t mask)
+{
+    return (Fill)((mask != ALL_LANES) + !(mask & (mask - 1)));
+}
+
+/* Executes the ops from `op` through `last` for some lanes of a tile, at least one, by jumping from
+ * each op's code to the next's. A fault is a fail(). */
+typedef void Code(const Op *op, Tile *tile, const Op *last, Cta *cta, uint32_t mask);
+
+typedef struct Codes {
+    Code *by_fill[FILL_COUNT];
+} Codes;
+
+typedef const Codes Handler;
+
+/* Executes one op. */
+static inline void handler_run(Handler *handler, const Op *op, Tile *tile, uint32_t mask, Cta *cta)
+{
+    handler->by_fill[fill_of(mask)](op, tile, op, cta, mask);
+}
 
 /* Bounds the stack where a compiler makes calls of those jumps. */
 enum { LONGEST_SEGMENT = 128 };
@@ -55,44 +76,47 @@ static inline uint32_t tally_count(Tally tally, int which)
 }
 
 struct Op {
-    _Alignas(64) Handler *run;
+    _Alignas(64) Codes run;
     uint32_t d, a, b, c;         /* The result, and the sources in order. */
     const Op *last, *last_plain; /* Of its segment. */
-    Tally before;                /* Of all the ops at lower PCs. */
     union {
-        const Op *target; /* Of a branch. */
         int64_t offset;   /* Added to an address; or the amount of a constant shift. */
+        const Op *target; /* Of a branch. */
+        const CallSite *call;
     };
+    Tally before; /* Of all the ops at lower PCs. */
     union {
         struct {
             uint32_t pc, priority;
         };
         uint32_t ranks[2]; /* What an offer's stops are compared with. */
     };
-    uint32_t guard, guard_flip; /* Lanes whose predicate differs from the flip are enabled. */
     Step step;
     /* Ops from here to the segment's end. An ordered access claims more than any budget allows, so
      * that it is never begun on the quick path. */
     uint32_t length;
+    uint32_t guard, guard_flip; /* Lanes whose predicate differs from the flip are enabled. */
     uint32_t flip_a, flip_b, flip_c, flip_result; /* All ones negates a predicate. */
-    uint32_t e;                                   /* A fourth source, or the carry flag. */
-    uint32_t second_result, address;
-    uint32_t elements[4], element_count; /* Of a vector, or of the data of a load or store. */
-    uint8_t element_bytes;
-    uint8_t widened; /* Bit i: result i is a 64-bit register, wider than its type. */
-    bool is_signed;
-    bool a_is_constant; /* If it is an address, `address` has its low word. */
-    uint8_t space;      /* Space */
-    bool polls;         /* An ordered read whose result is used. */
-    bool combines;      /* A comparison that does more than write one predicate. */
-    uint8_t flushed;    /* .ftz: a bit for each of a, b, c and the result. */
-    bool saturates;
-    Modifier operation; /* Of an atomic. */
-    int rounding;       /* As in <fenv.h>. */
+    uint32_t e; /* A fourth source, the carry flag, or the result of a combined comparison. */
+    union {
+        uint32_t second_result;
+        uint32_t address; /* Its low word, if it is constant. */
+    };
+
+    uint32_t elements[4]; /* Of a vector, or the data of a load or store. */
+    uint8_t element_count, element_bytes;
+    uint8_t widened;   /* Bit i: result i is a 64-bit register, wider than its type. */
+    uint8_t space;     /* Space */
+    uint8_t operation; /* Of an atomic: a Modifier. */
+    uint8_t flushed;   /* .ftz: a bit for each of a, b, c and the result. */
+    bool is_signed, a_is_constant, saturates;
+    bool polls;   /* An ordered read whose result is used. */
+    int rounding; /* As in <fenv.h>. */
+
     /* A guard, and some modifiers, wrap the handler that does the work. */
-    Handler *unguarded, *unmodified, *round_first;
+    Handler *unguarded, *unmodified;
+    Handler *first_step; /* Rounds before a conversion, or compares before combining. */
     const Instruction *source;
-    const CallSite *call;
 };
 
 /* A lowered function. Its registers have fixed places in the tile, and its variables a frame on the

@@ -22,7 +22,7 @@ typedef struct Tile {
     Row *returns;                        /* Return PCs by call depth, out of the guest's reach. */
     uint32_t return_capacity;
     uint32_t first_thread;
-    uint32_t never, always;
+    uint32_t never, always, spare_predicate;
 
     _Alignas(64) Row pc; /* Of each thread that is not in a group on offer. */
     Row depth;           /* Of calls. */

@@ -68,7 +68,7 @@ void defer_access(Cta *cta, const Op *op, Tile *tile, uint32_t mask)
 static void apply(Deferred *deferred)
 {
     Cta *cta = deferred->resident->cta;
-    deferred->op.unguarded(&deferred->op, &deferred->tile, deferred->mask, cta, &deferred->op);
+    handler_run(deferred->op.unguarded, &deferred->op, &deferred->tile, deferred->mask, cta);
     for (uint32_t i = 0; i < deferred->result_count; i++)
         for (uint32_t row = 0; row < deferred->results[i].rows; row++)
             FOR_EACH_LANE (lane, deferred->mask)
