@@ -2,12 +2,13 @@
 #include "base/cores.h"
 
 #include <hwloc.h>
+#include <omp.h>
 #include <sched.h>
 
 struct Cores {
     Arena *arena;
     hwloc_topology_t topology;
-    hwloc_bitmap_t saved_binding;
+    hwloc_bitmap_t allowed;
     ARRAY(uint32_t) slots; /* OS indices. */
     uint32_t physical_count;
 };
@@ -20,7 +21,7 @@ static uint32_t rank_in_core(const Cores *cores, hwloc_obj_t thread)
     for (hwloc_obj_t other = thread->prev_cousin;
          core && other && hwloc_bitmap_isset(core->cpuset, other->os_index);
          other = other->prev_cousin)
-        rank += hwloc_bitmap_isset(cores->saved_binding, other->os_index) != 0;
+        rank += hwloc_bitmap_isset(cores->allowed, other->os_index) != 0;
     return rank;
 }
 
@@ -29,18 +30,36 @@ static bool add_slots(Cores *cores, uint32_t rank)
 {
     uint32_t count_before = cores->slots.count;
     hwloc_obj_t thread = NULL;
-    while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(cores->topology, cores->saved_binding,
+    while ((thread = hwloc_get_next_obj_inside_cpuset_by_type(cores->topology, cores->allowed,
                                                               HWLOC_OBJ_PU, thread)))
         if (rank_in_core(cores, thread) == rank)
             *ARRAY_ADD(cores->arena, &cores->slots) = thread->os_index;
     return cores->slots.count > count_before;
 }
 
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP confines the main thread to its first place before
+ * main() starts. What the process may use is then all of the places. */
+static void allow_openmp_places(Cores *cores)
+{
+    int place_count = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places();
+    for (int place = 0; place < place_count; place++) {
+        int count = omp_get_place_num_procs(place), inside = 0;
+        int *threads = ARENA_NEW(cores->arena, int, (size_t)count);
+        omp_get_place_proc_ids(place, threads);
+        for (int i = 0; i < count; i++)
+            inside += hwloc_bitmap_isset(cores->allowed, (unsigned)threads[i]) != 0;
+        /* Any other binding is the caller's own choice. */
+        if (place == 0 && (inside != count || hwloc_bitmap_weight(cores->allowed) != count))
+            return;
+        for (int i = 0; i < count; i++)
+            hwloc_bitmap_set(cores->allowed, (unsigned)threads[i]);
+    }
+}
+
 static void discover(void *user)
 {
     Cores *cores = user;
-    cores->saved_binding = hwloc_bitmap_alloc();
-    if (!cores->saved_binding || hwloc_topology_init(&cores->topology) != 0)
+    if (hwloc_topology_init(&cores->topology) != 0)
         fail(cores->arena->trap, MARGAY_NO_MEMORY, "out of memory: cannot start hwloc");
     /* Without the flag, discovery hops over every core of the machine, allowed or not. */
     hwloc_topology_set_flags(cores->topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
@@ -48,7 +67,10 @@ static void discover(void *user)
     hwloc_topology_set_type_filter(cores->topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
     if (hwloc_topology_load(cores->topology) != 0)
         fail(cores->arena->trap, MARGAY_BAD_INPUT, "hwloc cannot read the host's topology");
-    cores_save_binding(cores);
+    cores->allowed = cores_save_binding(cores);
+    if (!cores->allowed)
+        fail(cores->arena->trap, MARGAY_NO_MEMORY, "out of memory");
+    allow_openmp_places(cores);
     if (!add_slots(cores, 0))
         fail(cores->arena->trap, MARGAY_BAD_INPUT, "hwloc finds no core that may be used");
     cores->physical_count = cores->slots.count;
@@ -72,7 +94,7 @@ void cores_destroy(Cores *cores)
 {
     if (!cores)
         return;
-    hwloc_bitmap_free(cores->saved_binding);
+    hwloc_bitmap_free(cores->allowed);
     if (cores->topology)
         hwloc_topology_destroy(cores->topology);
 }
@@ -115,13 +137,17 @@ bool cores_bind(const Cores *cores, uint32_t first, uint32_t count)
     return bound;
 }
 
-void cores_save_binding(Cores *cores)
+Binding *cores_save_binding(const Cores *cores)
 {
-    if (hwloc_get_cpubind(cores->topology, cores->saved_binding, HWLOC_CPUBIND_THREAD) != 0)
-        hwloc_bitmap_copy(cores->saved_binding, hwloc_topology_get_allowed_cpuset(cores->topology));
+    hwloc_bitmap_t binding = hwloc_bitmap_alloc();
+    if (binding && hwloc_get_cpubind(cores->topology, binding, HWLOC_CPUBIND_THREAD) != 0)
+        hwloc_bitmap_copy(binding, hwloc_topology_get_allowed_cpuset(cores->topology));
+    return binding;
 }
 
-void cores_restore_binding(const Cores *cores)
+void cores_restore_binding(const Cores *cores, Binding *binding)
 {
-    hwloc_set_cpubind(cores->topology, cores->saved_binding, HWLOC_CPUBIND_THREAD);
+    if (binding)
+        hwloc_set_cpubind(cores->topology, binding, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_free(binding);
 }

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 
 typedef struct Cores Cores;
+typedef struct hwloc_bitmap_s Binding;
 
 /* Reads the topology and the calling thread's binding. Starts no thread. */
 Cores *cores_create(Arena *arena);
@@ -25,8 +26,8 @@ uint32_t cores_current_slot(const Cores *cores);
  * Returns false if the system refuses. Several threads may call it at once. */
 bool cores_bind(const Cores *cores, uint32_t first, uint32_t count);
 
-/* Notes the calling thread's binding, and gives it back. cores_create() notes the first. */
-void cores_save_binding(Cores *cores);
-void cores_restore_binding(const Cores *cores);
+/* Copies the calling thread's binding, or returns NULL if memory is short. Restoring frees it. */
+Binding *cores_save_binding(const Cores *cores);
+void cores_restore_binding(const Cores *cores, Binding *binding);
 
 #endif

@@ -14,6 +14,7 @@
 
 typedef struct Worker {
     pid_t thread; /* That `events` counts. OpenMP may give the worker another in a later run. */
+    Binding *own_binding;
     EventSet events;
     int64_t counts[MOST_COUNTERS];
     double start, end;
@@ -99,9 +100,10 @@ static uint32_t slot_of(const Team *team, const Job *job, uint32_t worker)
 static void prepare_worker(Team *team, const Job *job, uint32_t index)
 {
     uint32_t slot = slot_of(team, job, index);
-    bool bound = cores_bind(team->cores, slot, 1);
-    team->bound_cores[index] = bound ? (int64_t)cores_os_index(team->cores, slot) : -1;
     Worker *worker = &team->workers[index];
+    worker->own_binding = cores_save_binding(team->cores);
+    bool bound = worker->own_binding && cores_bind(team->cores, slot, 1);
+    team->bound_cores[index] = bound ? (int64_t)cores_os_index(team->cores, slot) : -1;
     pid_t thread = gettid();
     if (worker->thread != thread) {
         worker->thread = thread;
@@ -123,7 +125,7 @@ static void run_worker(Team *team, const Job *job, uint32_t index)
     worker->end = omp_get_wtime();
     event_set_stop(&worker->events, worker->counts);
     fesetenv(&own);
-    cores_restore_binding(team->cores);
+    cores_restore_binding(team->cores, worker->own_binding);
 }
 
 /* Returns how many workers OpenMP granted. */
@@ -185,7 +187,6 @@ const HostCost *team_run(Team *team, uint32_t workers, void (*work)(void *user, 
     if (team->thread_count == 0)
         team->first_slot = cores_current_slot(team->cores);
     team->thread_count = MAX(team->thread_count, job.workers);
-    cores_save_binding(team->cores);
     if (job.workers == 1) {
         prepare_worker(team, &job, 0);
         run_worker(team, &job, 0);

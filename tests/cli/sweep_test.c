@@ -175,3 +175,13 @@ Test(sweep, the_demo_s_experiment_runs_every_workload_with_and_without_the_passe
                         "--reconvergence tf-stack -o -");
     cr_expect_str_eq(column_of(&table, "status"), "ok|ok|ok|ok|ok|ok|ok|ok");
 }
+
+Test(sweep, binding_asked_of_openmp_does_not_confine_it_to_one_core)
+{
+    const char *command = "margay sweep nbody --size small --mode functional --workers 0";
+    Table plain = parse_csv(shell_ok("env -u OMP_PROC_BIND -u OMP_PLACES %s", command));
+    Table bound = parse_csv(shell_ok("OMP_PROC_BIND=true OMP_PLACES=threads %s", command));
+    if (text_equal(column_of(&plain, "host_workers"), "1"))
+        cr_skip_test("needs two cores");
+    cr_expect_str_eq(column_of(&bound, "host_workers"), column_of(&plain, "host_workers"));
+}
