@@ -132,6 +132,27 @@ static void read_lines(void *user)
              reader->table.file);
 }
 
+/* Numbers with a comma and numbers with a point: one of the marks groups thousands, and 16.384
+ * would be read a thousand times too small. */
+static void check_decimal_marks(const Reader *reader)
+{
+    const Table *table = &reader->table;
+    const char *first = NULL;
+    for (const Row *row = table->rows.items; row < table->rows.items + table->rows.count; row++)
+        for (uint32_t i = 0; i < table->columns.count; i++) {
+            const char *cell = row->cells[i];
+            if (!strpbrk(cell, ".,") || !table_number(table, cell, &(double){0}))
+                continue;
+            if (!first)
+                first = cell;
+            if (*strpbrk(first, ".,") != *strpbrk(cell, ".,"))
+                fail(reader->arena->trap, MARGAY_BAD_INPUT,
+                     "%s:%u: '%s' and the earlier '%s' have different decimal marks; save the "
+                     "file without thousands separators",
+                     table->file, row->line, cell, first);
+        }
+}
+
 Table table_parse(Arena *arena, const char *file, const char *text, size_t size)
 {
     if (strlen(text) != size)
@@ -148,6 +169,8 @@ Table table_parse(Arena *arena, const char *file, const char *text, size_t size)
     csv_free(&reader.parser);
     if (status != MARGAY_OK)
         fail_with(arena->trap, &error);
+    if (reader.table.separator != ',')
+        check_decimal_marks(&reader);
     return reader.table;
 }
 

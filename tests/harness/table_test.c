@@ -61,6 +61,8 @@ Test(table, a_damaged_file_is_refused_with_its_line)
         {"a,b\n1,\"2\n", "t.csv:2: a quotation mark"},
         {"a,A\n1,2\n", "t.csv:1: two columns"},
         {"a,b\n", "no rows"},
+        {"ipc;cycles\n0,5;900\n0,7;16.384\n", "t.csv:3: '16.384' and the earlier '0,5'"},
+        {"cycles\tipc\n16,384\t0.5\n", "t.csv:2: '0.5' and the earlier '16,384'"},
     };
     for (size_t i = 0; i < LENGTH(CASES); i++) {
         const char *message = ptx_failure(parse_text, CASES[i][0]);
