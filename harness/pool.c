@@ -30,7 +30,7 @@ typedef struct Foreman {
     const Pool *pool;
     Cores *cores;
     Worker *workers; /* By first seat. */
-    uint32_t seat_count, jobs, running;
+    uint32_t seat_count, favourite_seat, jobs, running;
     sigset_t child_signal;
 } Foreman;
 
@@ -66,17 +66,22 @@ _Noreturn static void become_worker(const Foreman *foreman, const Worker *worker
 
 /* ---- Starting ---- */
 
-/* Returns the first of `count` free seats in a row, or NULL. */
-static Worker *find_seats(const Foreman *foreman, uint32_t count)
+/* Returns the first of `count` free seats in a row, from the seat `first` on, or NULL. */
+static Worker *find_seats_from(const Foreman *foreman, uint32_t first, uint32_t count)
 {
-    uint32_t first = 0;
     for (uint32_t seat = 0; seat < foreman->seat_count; seat++) {
         if (foreman->workers[seat].seat_count)
-            first = seat + foreman->workers[seat].seat_count;
+            first = MAX(first, seat + foreman->workers[seat].seat_count);
         else if (seat + 1 == first + count)
             return &foreman->workers[first];
     }
     return NULL;
+}
+
+static Worker *find_seats(const Foreman *foreman, uint32_t count)
+{
+    Worker *worker = find_seats_from(foreman, foreman->favourite_seat, count);
+    return worker ? worker : find_seats_from(foreman, 0, count);
 }
 
 static bool try_to_start(Foreman *foreman, uint32_t task)
@@ -181,6 +186,9 @@ static void run_tasks(void *user)
     foreman->workers = ARENA_NEW(foreman->arena, Worker, seat_count);
     foreman->seat_count = seat_count;
     foreman->jobs = pool->jobs ? pool->jobs : cores_physical_count(foreman->cores);
+    /* Were all pools that leave cores free to start at the first, they would share it. */
+    if (foreman->jobs < cores_physical_count(foreman->cores))
+        foreman->favourite_seat = cores_current_slot(foreman->cores);
     for (uint32_t next = 0; next < pool->task_count || foreman->running;) {
         if (next < pool->task_count && try_to_start(foreman, next))
             next++;
