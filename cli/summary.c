@@ -60,6 +60,9 @@ static void print_heading(Arena *arena, FILE *stream, json_t *record)
         fprintf(stream, ", %s", record_text(record, "mode"));
     if (!text_equal(passes, "none"))
         fprintf(stream, ", after %s", passes);
+    const char *status = record_text(record, "status");
+    if (!text_equal(status, "ok") && !text_equal(status, "wrong-result"))
+        fputs("\nThe kernel did not finish, so these figures cover only a part of it.", stream);
     fputs("\n\n", stream);
 }
 

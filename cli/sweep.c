@@ -89,9 +89,14 @@ static void check_outputs(const Experiment *experiment, const CommandLine *line,
 {
     Trap *trap = experiment->arena->trap;
     for (uint32_t i = 0; i < line->operands.count; i++)
-        if (strchr(line->operands.items[i], '.'))
+        if (is_experiment_file(line->operands.items[i]))
             output_spare(output, line->operands.items[i]);
-    output_spare(output, settings_value(experiment->controls, "config", ""));
+    for (uint32_t i = 0; i < line->settings.count; i++)
+        if (text_equal(line->settings.items[i].name, "config"))
+            output_spare(output, line->settings.items[i].value);
+    Texts files = grid_input_files(experiment->arena, experiment->grid);
+    for (uint32_t i = 0; i < files.count; i++)
+        output_spare(output, files.items[i]);
     Texts keys = {0};
     for (uint32_t i = 0; i < experiment->grid.count; i++)
         axis_add_keys(experiment->arena, experiment->grid.items[i], &keys);
@@ -102,6 +107,24 @@ static void check_outputs(const Experiment *experiment, const CommandLine *line,
 }
 
 /* ---- Telling the user ---- */
+
+/* A repeated option is easily meant as a second alternative. */
+static void note_repeats(Arena *arena, Settings flags, Texts *notes)
+{
+    Texts keys = {0};
+    for (const Setting *flag = flags.items; flag < flags.items + flags.count; flag++) {
+        if (option_in(OPTIONS, flag->name) || text_equal(flag->name, "arg"))
+            continue;
+        const char *key = setting_key(arena, flag);
+        if (texts_have(keys, key))
+            texts_intern(arena, notes,
+                         arena_format(arena,
+                                      "%s is given more than once, and only the last counts; "
+                                      "'margay sweep --help' shows how to give alternatives",
+                                      key));
+        texts_intern(arena, &keys, key);
+    }
+}
 
 static void show_progress(const Sweep *sweep)
 {
@@ -165,6 +188,7 @@ static ExitCode run_sweep(Arena *arena, const CommandLine *line)
     const char *path = settings_value(experiment.controls, "output", "-");
     Output *output = output_plan(arena, path);
     check_outputs(&experiment, line, output);
+    note_repeats(arena, line->settings, &sweep.notes);
     sweep.show_progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     sweep_run(&sweep);
     rows_write(&sweep, output_open(output));

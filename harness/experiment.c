@@ -77,15 +77,40 @@ static Axis axis_without(Arena *arena, Axis axis, Texts keys)
     return rest;
 }
 
+static void remove_keys(Experiment *experiment, Texts keys)
+{
+    Grid *grid = &experiment->grid;
+    for (uint32_t i = 0; i < grid->count; i++)
+        grid->items[i] = axis_without(experiment->arena, grid->items[i], keys);
+}
+
+/* The keys of `set` that flags give in the form ipdom:strict=true, which `set` would override. */
+static Texts policy_keys(Arena *arena, Settings flags)
+{
+    Texts keys = {0};
+    for (const Setting *flag = flags.items; flag < flags.items + flags.count; flag++) {
+        if (!text_equal(flag->name, "reconvergence") && !text_equal(flag->name, "scheduler"))
+            continue;
+        Texts policies = text_split(arena, flag->value, ',');
+        for (uint32_t i = 0; i < policies.count; i++) {
+            Texts parts = text_split(arena, policies.items[i], ':');
+            for (uint32_t j = 1; j < parts.count; j++)
+                texts_intern(arena, &keys,
+                             arena_format(arena, "%s.%s", parts.items[0],
+                                          text_split(arena, parts.items[j], '=').items[0]));
+        }
+    }
+    return keys;
+}
+
 void experiment_overlay(Experiment *experiment, Grid grid)
 {
     Arena *arena = experiment->arena;
     Texts keys = {0};
     for (uint32_t i = 0; i < grid.count; i++)
         axis_add_keys(arena, grid.items[i], &keys);
+    remove_keys(experiment, keys);
     Grid *merged = &experiment->grid;
-    for (uint32_t i = 0; i < merged->count; i++)
-        merged->items[i] = axis_without(arena, merged->items[i], keys);
     for (uint32_t i = 0; i < grid.count; i++) {
         Axis axis = axis_without(arena, grid.items[i], (Texts){0});
         *ARRAY_ADD(arena, merged) = axis;
@@ -99,6 +124,7 @@ void experiment_overlay(Experiment *experiment, Grid grid)
 void experiment_add_flags(Experiment *experiment, Settings flags, Texts targets)
 {
     Arena *arena = experiment->arena;
+    remove_keys(experiment, policy_keys(arena, flags));
     Settings launch = {0};
     for (uint32_t i = 0; i < flags.count; i++) {
         Setting flag = flags.items[i];
@@ -157,6 +183,24 @@ Texts grid_swept_keys(Arena *arena, Grid grid)
         if (grid.items[i].count > 1)
             axis_add_keys(arena, grid.items[i], &keys);
     return keys;
+}
+
+static const char *input_file(const Setting *setting)
+{
+    if (text_equal(setting->name, "workload") || text_equal(setting->name, "machine"))
+        return target_is_file(setting->value) ? setting->value : NULL;
+    return text_equal(setting->name, "arg") ? text_after(setting->value, "file:") : NULL;
+}
+
+Texts grid_input_files(Arena *arena, Grid grid)
+{
+    Texts files = {0};
+    for (const Axis *axis = grid.items; axis < grid.items + grid.count; axis++)
+        for (const Settings *choice = axis->items; choice < axis->items + axis->count; choice++)
+            for (uint32_t i = 0; i < choice->count; i++)
+                if (input_file(&choice->items[i]))
+                    texts_intern(arena, &files, input_file(&choice->items[i]));
+    return files;
 }
 
 static bool has_file_target(Grid grid)

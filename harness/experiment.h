@@ -35,6 +35,9 @@ Axis axis_of_alternatives(const Experiment *experiment, Setting setting);
 const char *setting_key(Arena *arena, const Setting *setting);
 void axis_add_keys(Arena *arena, Axis axis, Texts *keys);
 
+/* Every file that some point reads: PTX, machines and arguments. */
+Texts grid_input_files(Arena *arena, Grid grid);
+
 /* More than EXPERIMENT_MAX_POINTS is a fail(). */
 uint32_t grid_point_count(Trap *trap, Grid grid);
 Settings grid_point(Arena *arena, Grid grid, uint32_t index);

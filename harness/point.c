@@ -2,6 +2,7 @@
 #include "harness/point.h"
 
 #include "base/suggest.h"
+#include "harness/idle.h"
 #include "harness/launch.h"
 #include "harness/record.h"
 #include "workloads/workload.h"
@@ -52,8 +53,8 @@ static void choose_target(Point *point)
              "no workload is given: name a .ptx file, or one from 'margay list workloads'");
     if (path_has_extension(target, ".cu"))
         fail(trap, MARGAY_BAD_INPUT,
-             "%s is CUDA source, and Margay reads PTX; compile it first with 'nvcc -ptx' or "
-             "'clang -x cuda --cuda-device-only -S'",
+             "%s is CUDA source, and Margay reads PTX; compile it first with 'nvcc -ptx', or with "
+             "clang as docs/commands.md shows",
              target);
     point->workload = find_workload(target);
     if (point->workload || target_is_file(target))
@@ -260,6 +261,7 @@ static void run(void *user)
     if (!point->workload)
         point->launch = launch_parse(point->arena, point->target, point->settings);
     make_record(point, point->depth == POINT_DESCRIBE ? NULL : simulate(point));
+    idle_settings_note(point->arena, point->settings, point->record, point->notes);
     const char *note;
     for (size_t i = 0; (note = margay_note(point->context, i)); i++)
         texts_intern(point->arena, point->notes, arena_format(point->arena, "%s", note));

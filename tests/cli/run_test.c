@@ -159,3 +159,33 @@ Test(run, ctrl_c_ends_it_by_the_signal_and_leaves_no_file)
     cr_expect_eq(outcome.code, 128 + SIGINT);
     cr_expect_str_eq(shell_ok("ls -A"), "by_hand.ptx\nsmall.ptx\n");
 }
+
+Test(run, a_policy_s_parameter_on_the_command_line_wins_over_a_config_s_set)
+{
+    write_text_file("c.yaml", "set: {ipdom.strict: true}\n");
+    json_t *record = parse_json(
+        shell_ok("margay run " SAXPY "--config c.yaml --reconvergence ipdom:strict=false --json"));
+    cr_expect_str_eq(text_at(record, "reconvergence"), "ipdom:strict=false");
+}
+
+Test(run, a_setting_is_noted_where_it_has_no_effect)
+{
+    static const char *const CASES[][3] = {
+        {"--workers 2", "--mode timing", "--mode functional"},
+        {"--scheduler lrr", "--mode functional", "--mode timing"},
+        {"--set l1.size=32K", "--mode functional", "--mode timing"},
+        {"--subkernel-size 9", "--passes mimd-threading", "--passes subkernel-formation"},
+        {"--set ipdom.strict=true", "--reconvergence min-pc", "--reconvergence ipdom"},
+    };
+    for (size_t i = 0; i < LENGTH(CASES); i++) {
+        expect_within(shell("margay run " SAXPY "%s %s", CASES[i][0], CASES[i][1]).err,
+                      "has no effect");
+        cr_expect_str_empty(shell("margay run " SAXPY "%s %s", CASES[i][0], CASES[i][2]).err);
+    }
+}
+
+Test(run, the_summary_of_a_stopped_kernel_says_that_it_is_partial)
+{
+    expect_within(shell("margay run " SAXPY "--max-instructions 40").out, "did not finish");
+    cr_expect_null(strstr(shell_ok("margay run " SAXPY), "did not finish"));
+}

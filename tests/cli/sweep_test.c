@@ -116,6 +116,24 @@ Test(sweep, a_mistake_in_any_point_is_refused_with_its_line)
     expect_refusal("margay sweep " ENDLESS "-o small.ptx", "also the input");
 }
 
+Test(sweep, the_output_may_not_replace_a_file_that_a_point_reads)
+{
+    shell_ok("cp \"$ROOT\"/machines/gtx480.yaml m.yaml && printf 1234 >input");
+    write_text_file("e.yaml", "workload: small.ptx\nkernel: keep\narg: 'file:input'\n");
+    expect_refusal("margay sweep e.yaml --machine gtx480,m.yaml -o m.yaml", "also the input");
+    expect_refusal("margay sweep e.yaml -o input", "also the input");
+    expect_refusal("margay sweep e.yaml -o small.ptx", "also the input");
+}
+
+Test(sweep, an_option_given_twice_is_noted)
+{
+    Outcome outcome = shell("margay sweep " SAXPY "--warp-size 8 --warp-size 16");
+    Table table = parse_csv(outcome.out);
+    cr_expect_str_eq(column_of(&table, "warp_size"), "16");
+    expect_within(outcome.err, "note: warp-size is given more than once");
+    cr_expect_null(strstr(outcome.err, "arg is given"));
+}
+
 Test(sweep, a_deadlock_is_a_row_and_no_failure)
 {
     Table table = sweep(HARD_CASE("spin_lock", "32") "--warp-size 1,32");

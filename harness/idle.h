@@ -1,0 +1,14 @@
+/* Settings that the others leave with nothing to do. A sweep of one gives a flat curve, which must
+ * not pass for a finding. */
+#ifndef MARGAY_HARNESS_IDLE_H
+#define MARGAY_HARNESS_IDLE_H
+
+#include "harness/options.h"
+#include "harness/text.h"
+
+#include <jansson.h>
+
+/* Adds a note for each. `record` has the values that `settings` resolved to. */
+void idle_settings_note(Arena *arena, Settings settings, const json_t *record, Texts *notes);
+
+#endif
