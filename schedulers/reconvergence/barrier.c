@@ -41,11 +41,22 @@ static void start_turn(State *state, MargayScope *scope)
         }
 }
 
+/* A path of which only a part is blocked stays whole, unless the rest is waited for. */
+static bool may_run(MargayScope *scope, const Path *path)
+{
+    MargayMask awaited;
+    if (!margay_mask_overlaps(scope, &path->threads, &scope->blocked))
+        return true;
+    return !margay_mask_within(scope, &path->threads, &scope->blocked) &&
+           margay_must_switch(scope, &awaited) &&
+           margay_mask_overlaps(scope, &path->threads, &awaited);
+}
+
 static void offer_newest(State *state, MargayScope *scope)
 {
     for (uint32_t index = state->count; index-- > 0;) {
         Path *path = &state->paths[index];
-        if (margay_mask_within(scope, &path->threads, &scope->blocked))
+        if (!may_run(scope, path))
             continue;
         MargayMask free;
         margay_mask_copy(scope, &free, &path->threads);
@@ -84,6 +95,8 @@ static void advance(void *instance, MargayScope *scope, const MargayOutcome *out
         const MargayPath *path = &outcome->paths[i];
         bool may_merge = at_barrier && path->fate == MARGAY_BLOCKED && state->count > 0;
         Path *earlier = may_merge ? waiting_at(state, scope, path->pc) : NULL;
+        if (i > 0 && scope->flow->kind[outcome->pc] == MARGAY_COLLECTIVE)
+            earlier = &state->paths[state->count - 1]; /* Those whose guard was false. */
         if (earlier)
             margay_mask_add(scope, &earlier->threads, &path->threads);
         else if (path->fate != MARGAY_EXITED)

@@ -53,12 +53,14 @@ static bool arbitrate(State *state, MargayScope *scope)
     Path *path = first_path(state, scope, 0, &scope->live);
     if (!path)
         return false;
-    bool forced = margay_mask_within(scope, &path->threads, &scope->blocked);
-    if (forced) {
+    const Path *first = path;
+    /* A path of which only a part is blocked stays whole if it can. */
+    if (margay_mask_overlaps(scope, &path->threads, &scope->blocked)) {
         if (!margay_must_switch(scope, &threads))
             return false;
         path = first_path(state, scope, 0, &threads);
     }
+    bool forced = path != first;
     margay_mask_copy(scope, &threads, &path->threads);
     margay_mask_remove(scope, &threads, &scope->blocked);
 

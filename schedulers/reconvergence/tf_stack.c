@@ -73,14 +73,17 @@ static bool offer_best(State *state, MargayScope *scope)
     if (state->depth == 0)
         return false;
     uint32_t index = state->depth - 1;
-    bool forced = margay_mask_within(scope, &state->stack[index].threads, &scope->blocked);
-    if (forced) {
+    /* A top of which only a part is blocked stays whole if it can. */
+    if (margay_mask_overlaps(scope, &state->stack[index].threads, &scope->blocked)) {
         MargayMask awaited;
-        if (scope->parameters[STRICT] || !margay_must_switch(scope, &awaited))
+        if (!margay_must_switch(scope, &awaited))
             return false;
         while (!margay_mask_overlaps(scope, &state->stack[index].threads, &awaited))
             index--;
     }
+    bool forced = index < state->depth - 1;
+    if (forced && scope->parameters[STRICT])
+        return false;
     offer_entry(state, scope, index);
     return forced;
 }

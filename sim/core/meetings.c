@@ -51,20 +51,30 @@ static uint32_t settle_collectives(Cta *cta, uint32_t word)
     return completed;
 }
 
-void meetings_arrive(Scope *scope, const Op *op, MargayMask *threads)
+/* A group that needs nobody else of its scope just goes on. Any other blocks as a whole, even if it
+ * completes the collective, so that the mechanism sees all who leave together in one wake. */
+static void arrive_at_collective(Scope *scope, MargayMask *threads)
 {
     Cta *cta = scope->cta;
-    for (uint32_t i = 0; i < scope->view.words; i++) {
-        uint32_t word = scope->view.first_word + i, lanes = threads->word[i];
-        if (op->source->form->effects & BARRIER) {
-            arrive_at_barrier(cta, op, word, lanes);
-        } else if (lanes) {
-            cta->in_collective[word] |= lanes;
-            uint32_t completed = settle_collectives(cta, word);
-            release(cta, word, completed & ~lanes);
-            threads->word[i] &= ~completed;
-        }
+    const MargayScope *view = &scope->view;
+    MargayMask completed;
+    MARGAY_EACH_WORD(view, cta->in_collective[view->first_word + i] |= threads->word[i]);
+    MARGAY_EACH_WORD(view, completed.word[i] = settle_collectives(cta, view->first_word + i));
+    if (margay_mask_within(view, threads, &completed) &&
+        !margay_mask_overlaps(view, &completed, &view->blocked)) {
+        margay_mask_remove(view, &completed, threads);
+        MARGAY_EACH_WORD(view, threads->word[i] = 0);
     }
+    MARGAY_EACH_WORD(view, release(cta, view->first_word + i, completed.word[i]));
+}
+
+void meetings_arrive(Scope *scope, const Op *op, MargayMask *threads)
+{
+    if (op->source->form->effects & BARRIER)
+        for (uint32_t i = 0; i < scope->view.words; i++)
+            arrive_at_barrier(scope->cta, op, scope->view.first_word + i, threads->word[i]);
+    else
+        arrive_at_collective(scope, threads);
     margay_mask_add(&scope->view, &scope->view.blocked, threads);
 }
 
@@ -165,7 +175,9 @@ void meetings_keep_awaited(const Scope *scope, MargayMask *threads)
     const Cta *cta = scope->cta;
     const MargayScope *view = &scope->view;
     MargayMask awaited = {0};
-    for (uint32_t i = 0; i < view->words; i++) {
+    uint32_t waking = 0; /* Then the mechanism will be asked again in a moment. */
+    MARGAY_EACH_WORD(view, waking |= cta->released[view->first_word + i] & view->blocked.word[i]);
+    for (uint32_t i = 0; i < view->words && !waking; i++) {
         uint32_t word = view->first_word + i, blocked = view->blocked.word[i];
         FOR_EACH_LANE (lane, cta->in_collective[word] & blocked)
             awaited.word[i] |= member_mask(cta, cta_tile(cta, word), lane);

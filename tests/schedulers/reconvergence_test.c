@@ -117,6 +117,42 @@ Test(waiting, groups_that_leave_a_barrier_at_one_pc_merge)
     expect_trace(apart_at_barrier, &barrier_mechanism, "2:f 4:3 4:c 5:f", 3 + 1 + 2 + 1, 0);
 }
 
+/* Odd threads arrive from further down the file, when the even ones are waiting already. */
+Test(waiting, groups_that_leave_a_collective_at_one_pc_merge)
+{
+    static const char apart[] = BARE_KERNEL("mov.u32 %t, %tid.x; and.b32 %t, %t, 1;" /* 0, 1 */
+                                            "setp.eq.u32 %p0, %t, 1; @%p0 bra late;" /* 2, 3 */
+                                            "meet: bar.warp.sync 15;"                /* 4 */
+                                            "add.u32 %r0, %t, 1; ret;"               /* 5, 6 */
+                                            "late: @!%p0 ret; bra meet;");           /* 7, 8 */
+    const Trial trial = {.ptx = apart, .grid = 1, .block = 4, .words = 4};
+    cr_expect_eq(sketch_statistic(&trial, "warp_instructions", "reconvergence=ipdom"),
+                 4 + 3 + 1 + 2);
+    cr_expect_eq(sketch_statistic(&trial, "warp_instructions", "reconvergence=min-pc"),
+                 4 + 1 + 3 + 2);
+}
+
+/* Warps of 48 share the second 32 lanes, so one of them has to wait with only a third of its
+ * threads. Warps of 8 have threads that skip the shuffle. */
+Test(waiting, a_collective_does_not_split_a_warp_that_waits_for_another)
+{
+    const Trial trial = {.ptx = KERNEL("and.b32 %r1, %t, 1; setp.eq.u32 %p0, %r1, 0;"
+                                       "shfl.sync.bfly.b32 %r0, %t, 1, 31, -1;"
+                                       "@%p0 shfl.sync.bfly.b32 %r0, %t, 2, 31, 0x55555555; ret;"),
+                         .grid = 1,
+                         .block = 96,
+                         .words = 96};
+    const char *const mechanisms[] = {"ipdom", "barrier", "min-pc", "tf-stack"};
+    for (size_t i = 0; i < 2 * LENGTH(mechanisms); i++)
+        for (int size = 8; size <= 48; size += 40) {
+            const char *settings =
+                arena_format(ptx_arena(), "reconvergence=%s mode=%s warp-size=%d",
+                             mechanisms[i / 2], i % 2 ? "timing" : "functional", size);
+            cr_expect_eq(sketch_statistic(&trial, "warp_instructions", settings),
+                         96 / size * (PROLOGUE_LENGTH + 5), "%s", settings);
+        }
+}
+
 /* The two sides call one function from different places, and meet at its barrier. */
 static const char two_call_sites[] =
     BARE_KERNEL_AFTER(".func f() { barrier.sync 0; ret; }", /* 0, 1 */
