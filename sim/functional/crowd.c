@@ -8,7 +8,7 @@ typedef struct Crowd {
     Run *run;
     Trap trap;
     Arena arena;
-    Watch watch;
+    Watch watch, newcomers_watch;
     uint64_t next_block, capacity;
     ARRAY(Cta *) residents; /* Oldest first. */
     ARRAY(Turns) turns;     /* Of each. */
@@ -20,6 +20,21 @@ static bool can_admit(const Crowd *crowd)
     const Run *run = crowd->run;
     return crowd->residents.count < crowd->capacity &&
            (run->oldest < run->taken || crowd->next_block < run->launch->block_count);
+}
+
+static void retire(Crowd *crowd, uint32_t index)
+{
+    Turns *turns = &crowd->turns.items[index];
+    Cta *cta = turns->cta;
+    Counts counts = cta_counts(cta);
+    counts_add(&crowd->run->counts, &counts);
+    cta_destroy(crowd->spare);
+    crowd->spare = cta;
+    uint32_t later = --crowd->residents.count - index;
+    crowd->turns.count--;
+    memmove(turns, turns + 1, later * sizeof *turns);
+    memmove(&crowd->residents.items[index], &crowd->residents.items[index + 1],
+            later * sizeof(Cta *));
 }
 
 /* Runs a resident until it ends or waits. Returns whether it is still there. */
@@ -40,19 +55,9 @@ static bool take_turn(Crowd *crowd, uint32_t index)
                        crowd->residents.items, crowd->residents.count);
     } while (progress != PROGRESS_FINISHED && progress != PROGRESS_WAITING &&
              !watch_block_spins(cta));
-    if (progress != PROGRESS_FINISHED)
-        return true;
-
-    Counts counts = cta_counts(cta);
-    counts_add(&crowd->run->counts, &counts);
-    cta_destroy(crowd->spare);
-    crowd->spare = cta;
-    uint32_t later = --crowd->residents.count - index;
-    crowd->turns.count--;
-    memmove(turns, turns + 1, later * sizeof *turns);
-    memmove(&crowd->residents.items[index], &crowd->residents.items[index + 1],
-            later * sizeof(Cta *));
-    return false;
+    if (progress == PROGRESS_FINISHED)
+        retire(crowd, index);
+    return progress != PROGRESS_FINISHED;
 }
 
 /* Takes over the spare CTA. */
@@ -66,12 +71,29 @@ static Turns *add_resident(Crowd *crowd, Turns turns)
     return added;
 }
 
+/* Runs the newest resident until it ends or waits, unless it waits already. Its coming is progress,
+ * so the others' watch starts again. */
+static void welcome(Crowd *crowd, Progress progress)
+{
+    uint32_t index = crowd->residents.count - 1;
+    Turns *turns = &crowd->turns.items[index];
+    while (progress != PROGRESS_FINISHED && progress != PROGRESS_WAITING) {
+        progress = turns_run_alone(turns, &crowd->run->budget);
+        if (progress == PROGRESS_WANTS_ORDER)
+            turns_allow_ordered(turns);
+    }
+    crowd->watch = (Watch){0};
+    watch_admit(&crowd->watch, turns->cta);
+    if (progress == PROGRESS_FINISHED)
+        retire(crowd, index);
+}
+
 static void start_block(Crowd *crowd, uint64_t block)
 {
     if (!crowd->spare)
         cta_create(&crowd->spare, crowd->run->launch, &crowd->trap);
-    turns_start(add_resident(crowd, (Turns){0}), block, &crowd->watch);
-    take_turn(crowd, crowd->residents.count - 1);
+    turns_start(add_resident(crowd, (Turns){0}), block, &crowd->newcomers_watch);
+    welcome(crowd, PROGRESS_ROUND_OVER);
 }
 
 static void adopt_block(Crowd *crowd, Worker *worker)
@@ -86,9 +108,7 @@ static void adopt_block(Crowd *crowd, Worker *worker)
     }
     if (worker->status != MARGAY_OK)
         fail_with(&crowd->trap, &worker->error);
-    watch_admit(&crowd->watch, cta);
-    if (!worker->had_turn)
-        take_turn(crowd, crowd->residents.count - 1);
+    welcome(crowd, worker->had_turn ? PROGRESS_WAITING : PROGRESS_ROUND_OVER);
 }
 
 /* Admits the next block in the grid's order, wherever the workers left it. */

@@ -1,13 +1,14 @@
 #include "sim/functional/turns.h"
 
 #include "sim/core/explain.h"
+#include "sim/core/watch.h"
 #include "sim/lanes/loops.h"
 
 #include <sys/param.h>
 
 enum {
     TURN_ISSUES = 4096,
-    IDLE_PATIENCE = 16,      /* Polling rounds in a row in which no atomic changes anything. */
+    IDLE_PATIENCE = 16,      /* Polling rounds since an atomic last changed anything. */
     POLLING_PATIENCE = 4096, /* Polling rounds of any kind. */
 };
 
@@ -15,6 +16,7 @@ void turns_start(Turns *turns, uint64_t block, struct Watch *watch)
 {
     Cta *cta = turns->cta;
     *turns = (Turns){.cta = cta, .issues_left = TURN_ISSUES, .updates = cta->updates};
+    *watch = (Watch){0};
     cta->awaits_turn = cta->launch->program->order_matters;
     cta_start(cta, block, watch);
 }
@@ -51,8 +53,7 @@ static void rotate_groups(Scope *scope)
 static Progress end_round(Turns *turns)
 {
     bool polled = turns->polled && turns->has_ordered;
-    turns->idle_rounds =
-        polled && turns->updates == turns->cta->updates ? turns->idle_rounds + 1 : 0;
+    turns->idle_rounds = turns->updates == turns->cta->updates ? turns->idle_rounds + polled : 0;
     turns->polling_rounds += polled;
     turns->updates = turns->cta->updates;
     turns->scope = 0;
@@ -85,4 +86,17 @@ Progress turns_run_round(Turns *turns, uint64_t *budget)
             rotate_groups(scope);
     }
     return cta->live_tiles ? end_round(turns) : PROGRESS_FINISHED;
+}
+
+Progress turns_run_alone(Turns *turns, uint64_t *budget)
+{
+    Cta *cta = turns->cta;
+    uint64_t before = cta->counts.warp_instructions;
+    Progress progress = turns_run_round(turns, budget);
+    if (progress == PROGRESS_FINISHED || progress == PROGRESS_WANTS_ORDER)
+        return progress;
+    Verdict verdict = watch_check(cta->watch, &cta, 1, cta->counts.warp_instructions - before);
+    if (verdict == VERDICT_WATCHDOG)
+        fail_stuck(cta->arena.trap, STUCK_WATCHDOG, &cta, 1);
+    return verdict == VERDICT_SPINNING ? PROGRESS_WAITING : progress;
 }

@@ -24,11 +24,16 @@ typedef enum Progress {
     PROGRESS_WAITING,     /* It has polled for long, perhaps for another block. */
 } Progress;
 
+/* The block has `watch` to itself until it first waits. */
 void turns_start(Turns *turns, uint64_t block, struct Watch *watch);
 void turns_allow_ordered(Turns *turns);
 
 /* Runs the rest of a round, taking its thread instructions from `*budget` unless that is unlimited.
  */
 Progress turns_run_round(Turns *turns, uint64_t *budget);
+
+/* The same until the block first waits. It is watched alone meanwhile, so that it does not matter
+ * how much of that time it spent with a worker. */
+Progress turns_run_alone(Turns *turns, uint64_t *budget);
 
 #endif

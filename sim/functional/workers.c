@@ -1,5 +1,4 @@
 /* The parallel phase of a functional launch: see run.h. */
-#include "sim/core/explain.h"
 #include "sim/functional/run.h"
 
 #include <sched.h>
@@ -71,7 +70,7 @@ static bool run_block(Worker *worker)
     Cta *cta = worker->turns.cta;
     while (!is_set_aside(run, worker->batch->number)) {
         uint64_t before = cta->counts.warp_instructions;
-        Progress progress = turns_run_round(&worker->turns, &run->budget);
+        Progress progress = turns_run_alone(&worker->turns, &run->budget);
         uint64_t issues = cta->counts.warp_instructions - before;
         *(worker->turns.has_ordered ? &worker->ordered_issues : &worker->free_issues) += issues;
         if (progress == PROGRESS_FINISHED)
@@ -80,12 +79,7 @@ static bool run_block(Worker *worker)
             if (!await_earlier_batches(run, worker->batch))
                 return false;
             turns_allow_ordered(&worker->turns);
-            continue;
-        }
-        Verdict verdict = watch_check(&worker->watch, &cta, 1, issues);
-        if (verdict == VERDICT_WATCHDOG)
-            fail_stuck(&worker->trap, STUCK_WATCHDOG, &cta, 1);
-        if (verdict == VERDICT_SPINNING || progress == PROGRESS_WAITING) {
+        } else if (progress == PROGRESS_WAITING) {
             worker->had_turn = true;
             return false;
         }
@@ -104,7 +98,6 @@ static void run_batches(void *user)
             worker->turns.cta->host_atomics = run->worker_count > 1;
         }
         while (batch->next < batch->end) {
-            worker->watch = (Watch){0};
             turns_start(&worker->turns, batch->next++, &worker->watch);
             if (!run_block(worker))
                 return;

@@ -151,6 +151,35 @@ Test(blocks, spinning_counts_do_not_depend_on_the_workers)
     cr_expect_eq(sketch_statistic(&trial, "warp_instructions", "mode=functional workers=3"), alone);
 }
 
+Test(blocks, the_counts_of_a_deadlock_do_not_depend_on_the_workers)
+{
+    const Trial trial = {
+        .ptx = KERNEL("work: add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 50000; @%p0 bra work;"
+                      "spin: ld.volatile.u32 %r0, [%out]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;"
+                      "ret;"),
+        .grid = 4,
+        .block = 64,
+        .words = 1};
+    Simulation alone = simulate(&trial, "mode=functional workers=1");
+    Simulation shared = simulate(&trial, "mode=functional workers=3");
+    cr_expect_eq(shared.status, MARGAY_DEADLOCK);
+    cr_expect_eq(statistic(&shared, "warp_instructions"), statistic(&alone, "warp_instructions"));
+    simulation_end(&alone);
+    simulation_end(&shared);
+}
+
+Test(blocks, one_that_backs_off_between_polls_still_lets_later_ones_start)
+{
+    const Trial trial = {
+        .ptx = GRID_BARRIER("mov.u32 %r1, 0; rest: add.u32 %r1, %r1, 1; add.u32 %r2, %r2, 1;"
+                            "setp.lt.u32 %p1, %r1, 3000; @%p1 bra rest; ld.volatile.u32"),
+        .grid = 6,
+        .block = 1,
+        .words = 6,
+        .n = 6};
+    sketch_expect_output(&trial, "mode=functional watchdog=1000000", six);
+}
+
 static uint32_t every_thread(uint32_t index)
 {
     (void)index;
