@@ -12,7 +12,8 @@ static const Option OPTIONS[] = {
     {"input", "FILE", "The PTX to read", NULL, 'i'},
     {"output", "FILE", "The PTX to write, or - for standard output",
      "_optimized_ and the input's name, here", 'o'},
-    {"passes", "A,B", "Passes to apply, in this order; + joins them too", "none", 'p'},
+    {"passes", "A,B", "Passes to apply, in this order; + or a second -p joins them too", "none",
+     'p'},
     {"subkernel-size", "N", "Instructions that a subkernel aims at", PRESET_SUBKERNEL_SIZE, 's'},
     {0},
 };
@@ -33,8 +34,11 @@ static const char *input_path(Trap *trap, const CommandLine *line)
 static ExitCode opt(Arena *arena, const CommandLine *line)
 {
     const char *input = input_path(arena->trap, line);
-    Pipeline pipeline =
-        pipeline_parse(arena, settings_value(line->settings, "passes", "none"), ",+");
+    Texts passes = {0};
+    for (uint32_t i = 0; i < line->settings.count; i++)
+        if (text_equal(line->settings.items[i].name, "passes"))
+            *ARRAY_ADD(arena, &passes) = line->settings.items[i].value;
+    Pipeline pipeline = pipeline_parse(arena, text_join(arena, passes, ","), ",+");
     PassOptions options = {(uint32_t)number_in_range(
         arena->trap, "--subkernel-size",
         settings_value(line->settings, "subkernel-size", PRESET_SUBKERNEL_SIZE), 1,

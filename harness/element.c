@@ -76,6 +76,10 @@ static uint64_t parse_real(Trap *trap, const ElementType *type, const char *text
     double value = type->size == sizeof(float) ? strtof(text, &end) : strtod(text, &end);
     if (end == text || *end)
         fail(trap, MARGAY_BAD_INPUT, "'%s' is not a number", text);
+    /* C would read 0x40000000 as 2^30, and a reader of PTX as the bits of 2. */
+    if (strpbrk(text, "xX") && !strpbrk(text, "pP"))
+        fail(trap, MARGAY_BAD_INPUT, "'%s' could be a value or its bits; for bits, use b%d", text,
+             8 * (int)type->size);
     bool is_finite = isfinite(value) || errno == ERANGE;
     if (is_finite && real_bits(type, fabs(value)) == infinity_bits(type))
         fail(trap, MARGAY_BAD_INPUT, "%s is too large for %s", text, type->name);

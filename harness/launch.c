@@ -56,6 +56,9 @@ Launch launch_parse(Arena *arena, const char *path, Settings settings)
     for (uint32_t i = 0; i < settings.count; i++)
         if (text_equal(settings.items[i].name, "dump")) {
             Dump dump = parse_dump(arena, &launch, settings.items[i].value);
+            const char *machine = settings_value(settings, "machine", NULL);
+            if (machine)
+                output_spare(dump.output, machine);
             *ARRAY_ADD(arena, &launch.dumps) = dump;
         }
     return launch;

@@ -5,8 +5,9 @@
 #include "harness/idle.h"
 #include "harness/launch.h"
 #include "harness/record.h"
-#include "workloads/workload.h"
+#include "workloads/run.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *const SIZES[] = {"small", "medium", "large", NULL};
@@ -252,6 +253,19 @@ static const char *simulate(Point *point)
     return text_as_utf8(point->arena, arena_format(point->arena, "%s", error.message));
 }
 
+/* The record keeps the size that was asked for, but SIMD efficiency is a share of the cut one. */
+static void note_cut_warps(const Point *point)
+{
+    const uint32_t *block = point->launch.shape.block;
+    uint64_t threads = point->workload ? BLOCK_THREADS : (uint64_t)block[0] * block[1] * block[2];
+    json_int_t warp_size = json_integer_value(json_object_get(point->record, "warp_size"));
+    if (settings_find(point->settings, "warp-size") && (uint64_t)warp_size > threads)
+        texts_intern(point->arena, point->notes,
+                     arena_format(point->arena,
+                                  "a --warp-size above the block's size, %" PRIu64 ", is cut to it",
+                                  threads));
+}
+
 static void run(void *user)
 {
     Point *point = user;
@@ -262,6 +276,7 @@ static void run(void *user)
         point->launch = launch_parse(point->arena, point->target, point->settings);
     make_record(point, point->depth == POINT_DESCRIBE ? NULL : simulate(point));
     idle_settings_note(point->arena, point->settings, point->record, point->notes);
+    note_cut_warps(point);
     const char *note;
     for (size_t i = 0; (note = margay_note(point->context, i)); i++)
         texts_intern(point->arena, point->notes, arena_format(point->arena, "%s", note));

@@ -76,6 +76,8 @@ Test(bad_input, an_unwritable_output_is_refused_before_the_run)
     expect_refusal("margay run " ENDLESS "--dump 0:.", "Is a directory");
     expect_refusal("margay run " ENDLESS "--dump 0:small.ptx/out", "Not a directory");
     expect_refusal("margay run " ENDLESS "--dump 0:small.ptx", "also the input");
+    shell_ok("cp \"$ROOT\"/machines/gtx480.yaml m.yaml");
+    expect_refusal("margay run " ENDLESS "--machine m.yaml --dump 0:m.yaml", "also the input");
     expect_refusal("margay run " ENDLESS "--dump 0:out --dump 0:./out", "same file");
     expect_refusal("margay run " ENDLESS "--dump 1:out", "counted from 0");
     expect_refusal("margay run " ENDLESS "--dump 0:- --json", "standard output");

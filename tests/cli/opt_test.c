@@ -22,7 +22,8 @@ Test(opt, passes_run_in_the_order_given_with_either_separator)
              "margay opt -i in.ptx -o plus.ptx --passes subkernel-formation+mimd-threading "
              "--subkernel-size 5 && "
              "margay opt -i in.ptx -o other.ptx -p mimd-threading,subkernel-formation -s 5 && "
-             "cmp comma.ptx plus.ptx && ! cmp -s comma.ptx other.ptx");
+             "margay opt -i in.ptx -o two.ptx -p subkernel-formation -p mimd-threading -s 5 && "
+             "cmp comma.ptx two.ptx && cmp comma.ptx plus.ptx && ! cmp -s comma.ptx other.ptx");
     expect_within(shell_ok("cat comma.ptx"), "spin_lock_subkernel_2");
 }
 

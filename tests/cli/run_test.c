@@ -189,3 +189,9 @@ Test(run, the_summary_of_a_stopped_kernel_says_that_it_is_partial)
     expect_within(shell("margay run " SAXPY "--max-instructions 40").out, "did not finish");
     cr_expect_null(strstr(shell_ok("margay run " SAXPY), "did not finish"));
 }
+
+Test(run, a_warp_that_is_cut_to_the_block_is_noted)
+{
+    expect_within(shell("margay run " SAXPY "--warp-size 65").err, "block's size, 64, is cut");
+    cr_expect_str_empty(shell("margay run " SAXPY "--warp-size 64").err);
+}

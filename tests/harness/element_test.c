@@ -60,6 +60,7 @@ Test(element, a_value_that_does_not_fit_is_refused)
         {"f64", "1e999"},
         {"f16", "65520"},
         {"f32", "2,5"},
+        {"f32", "0x40000000"},
         {"float", "1"},
     };
     for (size_t i = 0; i < LENGTH(CASES); i++)

@@ -99,6 +99,17 @@ Test(team, the_caller_gets_back_the_binding_that_it_had_at_the_run)
     cr_expect(CPU_EQUAL(&before, &after));
 }
 
+Test(team, another_thread_gets_back_its_own_binding_and_not_the_caller_s)
+{
+    team = team_create(&arena, 2, NULL, 0);
+    team_run(team, 2, observe, NULL);
+    cpu_set_t before = binding(), after;
+    sched_setaffinity(0, sizeof before, &seen[0].binding);
+    team_run(team, 2, observe, NULL);
+    sched_getaffinity(seen[1].thread, sizeof after, &after);
+    cr_expect(CPU_EQUAL(&before, &after));
+}
+
 Test(team, more_workers_than_cores_share_the_allowed_ones)
 {
     cpu_set_t one;
