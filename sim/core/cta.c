@@ -172,7 +172,7 @@ static void start_scope(Cta *cta, Scope *scope)
     for (uint32_t i = 0; i < view->words; i++)
         view->live.word[i] = lanes_between(view->first_word + i, view->first_thread,
                                            view->first_thread + view->thread_count);
-    view->timer_pending = scope->polled = false;
+    view->timer_pending = scope->polled = scope->has_polled = false;
     scope->watched_issues = 0;
     cta->launch->config->mechanism->start(scope->state, view, cta->launch->program->kernel->entry);
 }

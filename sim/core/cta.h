@@ -29,6 +29,7 @@ typedef struct Scope {
     uint32_t group_capacity;
     bool polled;             /* It has polled memory since it last jumped back. */
     bool watchful;           /* That, or the watch is attentive. */
+    bool has_polled;         /* It has gone round a polling loop in this block. */
     uint64_t watched_issues; /* For the watchdog. */
     MargayScope view;        /* What the mechanism sees. */
 } Scope;

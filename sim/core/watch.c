@@ -7,7 +7,7 @@ enum {
     FIRST_PROBE = 1 << 20,
     LONGEST_INTERVAL = 1 << 22, /* Between probes, for each block. */
     LOOK_INTERVAL = 1 << 14,
-    POLL_WEIGHT = 32, /* A poll counts as this many issues, for probes and the watchdog alike. */
+    POLL_WEIGHT = 32, /* A poll counts as this many issues. */
     LEAST_PATIENCE = 256,
 };
 
@@ -143,6 +143,7 @@ static void start_probe(Watch *watch, Cta *const *ctas, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         forget_probe(ctas[i]);
     watch->probing = true;
+    watch->changed = false;
     watch->scout = NULL;
     watch->scouted = false;
     watch->patience = (uint32_t)MIN(MAX(watch->quiet >> 14, LEAST_PATIENCE), UINT16_MAX);
@@ -178,11 +179,33 @@ static bool any_still_parked(Cta *const *ctas, uint32_t count)
 
 static void start_period(Watch *watch, Cta *const *ctas, uint32_t count)
 {
-    watch->period_polls = 0;
+    watch->waited = 0;
     watch->period_has_parked = false;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t k = 0; k < ctas[i]->scope_count; k++)
             ctas[i]->scopes[k].watched_issues = 0;
+}
+
+/* Those that poll may well be waiting for such a scope, which only its own limit can stop. */
+static bool any_runs_without_polling(Cta *const *ctas, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = 0; k < ctas[i]->scope_count; k++)
+            if (ctas[i]->scopes[k].view.offered && !ctas[i]->scopes[k].has_polled)
+                return true;
+    return false;
+}
+
+/* How much of the time since the last look was spent on waiting. Honest work polls too, as when it
+ * draws from a queue, but then memory changes and nobody stays parked. With both signs against the
+ * kernel, its back-off between polls is waiting as well. */
+static uint64_t time_waited(const Watch *watch, const Launch *launch)
+{
+    bool parked = watch->period_has_parked, still = !watch->changed;
+    uint64_t waited = watch->polls_unseen * (parked || still ? POLL_WEIGHT : 1);
+    if (waited && parked && still)
+        waited += watch->issues_unseen;
+    return waited * howmany(launch->warp_size, LANES);
 }
 
 /* A period ends well when every thread that was parked in its beginning has moved. */
@@ -194,13 +217,16 @@ static bool watchdog_fires(Watch *watch, Cta *const *ctas, uint32_t count)
         for (uint32_t i = 0; i < count; i++)
             watch->period_has_parked |= note_parked(ctas[i]);
 
+    if (!any_runs_without_polling(ctas, count))
+        watch->waited += time_waited(watch, ctas[0]->launch);
+    watch->issues_unseen = watch->polls_unseen = 0;
     uint64_t limit = ctas[0]->launch->config->watchdog;
     for (uint32_t i = 0; i < count; i++)
         for (const Scope *scope = ctas[i]->scopes; scope < ctas[i]->scopes + ctas[i]->scope_count;
              scope++)
             if (scope->watched_issues / scope->view.warp_count >= limit)
                 return true;
-    return watch->period_polls * POLL_WEIGHT >= limit;
+    return watch->waited >= limit;
 }
 
 Verdict watch_check(Watch *watch, Cta *const *ctas, uint32_t count, uint64_t issues)
@@ -210,13 +236,16 @@ Verdict watch_check(Watch *watch, Cta *const *ctas, uint32_t count, uint64_t iss
         return VERDICT_MOVING;
     }
     watch->quiet += issues + watch->polls * POLL_WEIGHT;
-    watch->period_polls += watch->polls;
+    watch->issues_unseen += issues;
+    watch->polls_unseen += watch->polls;
     watch->polls = 0;
     if (!watch->attentive) {
         if (watch->quiet < MIN(FIRST_PROBE, ctas[0]->launch->config->watchdog))
             return VERDICT_MOVING;
         watch->attentive = true;
+        watch->issues_unseen = watch->polls_unseen = 0;
         start_period(watch, ctas, count);
+        start_probe(watch, ctas, count);
     }
     if (watch->quiet < watch->next_look)
         return VERDICT_MOVING;
@@ -227,7 +256,9 @@ Verdict watch_check(Watch *watch, Cta *const *ctas, uint32_t count, uint64_t iss
         spinning++;
     if (spinning == count)
         return VERDICT_SPINNING;
+    if (watchdog_fires(watch, ctas, count))
+        return VERDICT_WATCHDOG;
     if (watch->quiet >= watch->next_probe)
         start_probe(watch, ctas, count);
-    return watchdog_fires(watch, ctas, count) ? VERDICT_WATCHDOG : VERDICT_MOVING;
+    return VERDICT_MOVING;
 }

@@ -11,7 +11,8 @@
 /* Start one as `(Watch){0}`. It looks after the blocks that point to it. */
 typedef struct Watch {
     bool attentive; /* Groups and backward branches are to be reported. */
-    bool probing;   /* Changes to memory are to be reported, by clearing this. */
+    bool probing;   /* Plain stores that change memory are to be reported, as atomics always are. */
+    bool changed;   /* One has been, since the last probe began. */
     bool exited;    /* Some thread has, since the last check. */
     uint64_t polls; /* Loops round a poll of memory, since the last check. */
 
@@ -20,7 +21,8 @@ typedef struct Watch {
     uint32_t patience; /* Backward branches after which a thread that does not repeat is working. */
     const Scope *scout; /* Probed alone until one of its threads spins. */
     bool scouted;
-    uint64_t period_polls;
+    uint64_t issues_unseen, polls_unseen; /* Since the last look. */
+    uint64_t waited;                      /* In the watchdog's period. */
     bool period_has_parked;
 } Watch;
 
@@ -28,6 +30,12 @@ typedef enum Verdict { VERDICT_MOVING, VERDICT_SPINNING, VERDICT_WATCHDOG } Verd
 
 /* To be called often, with all the watch's blocks and the issues since the last call. */
 Verdict watch_check(Watch *watch, Cta *const *ctas, uint32_t count, uint64_t issues);
+
+static inline void watch_memory_change(Watch *watch)
+{
+    watch->probing = false;
+    watch->changed = true;
+}
 
 /* For a block that comes under the watch. */
 void watch_admit(Watch *watch, Cta *cta);

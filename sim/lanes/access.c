@@ -91,7 +91,7 @@ static void store_each_lane(const Op *op, Tile *tile, u32 mask, Cta *cta)
         Resolved resolved = resolve_lane(cta, op, tile, lane);
         if (store_lane(op, tile, resolved.host, resolved.word_stride, lane,
                        resolved.space != SPACE_LOCAL))
-            cta->watch->probing = false;
+            watch_memory_change(cta->watch);
     }
 }
 

@@ -69,7 +69,7 @@ static void note_changes(Cta *cta, u64 changed_bits)
 {
     if (changed_bits) {
         cta->updates++;
-        cta->watch->probing = false;
+        watch_memory_change(cta->watch);
     }
 }
 

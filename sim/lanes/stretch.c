@@ -162,6 +162,7 @@ static bool jumps_back(Scope *scope, const Group *group, u32 pc)
     Watch *watch = scope->cta->watch;
     bool polled = scope->polled;
     scope->polled = false;
+    scope->has_polled |= polled;
     watch->polls += polled;
     return (watch->attentive && watch_backward_branch(scope, group, pc)) || polled;
 }

@@ -29,6 +29,49 @@ Test(deadlock, a_retry_counter_is_left_to_the_watchdog)
                               MARGAY_LIMIT, "--watchdog", "1 thread parked", NULL);
 }
 
+Test(deadlock, backing_off_counts_as_waiting)
+{
+    const Trial trial = {.ptx =
+                             LOCK("add.u32 %r1, %r1, 1; mov.u32 %r2, 0; rest: add.u32 %r2, %r2, 1;"
+                                  "mov.u32 %r3, %clock; setp.lt.u32 %p1, %r2, 200; @%p1 bra rest;"),
+                         .grid = 8,
+                         .block = 256,
+                         .words = 2};
+    for (size_t i = 0; i < LENGTH(modes); i++) {
+        Simulation simulation = simulate(&trial, "%s watchdog=500000", modes[i]);
+        cr_expect_eq(simulation.status, MARGAY_LIMIT);
+        cr_expect_lt(statistic(&simulation, "warp_instructions"), 4 * 500000, "%s", modes[i]);
+        simulation_end(&simulation);
+    }
+}
+
+Test(deadlock, the_watchdog_spares_polls_that_get_work_done)
+{
+    const char *const kernels[] = {
+        KERNEL("draw: atom.add.u32 %r0, [%out], 1; setp.lt.u32 %p0, %r0, %n; @%p0 bra draw; ret;"),
+        KERNEL("again: ld.volatile.u32 %r0, [%in]; add.u32 %r1, %r1, 16; st.u32 [%mine], %r1;"
+               "add.u32 %r0, %r0, %r1; setp.lt.u32 %p0, %r0, %n; @%p0 bra again; ret;")};
+    for (size_t i = 0; i < LENGTH(kernels); i++) {
+        const Trial trial = {.ptx = kernels[i], .grid = 1, .block = 16, .words = 16, .n = 200000};
+        sketch_statistic(&trial, "branches", "mode=functional warp-size=1 watchdog=1000000");
+    }
+}
+
+Test(deadlock, the_watchdog_spares_warps_that_poll_while_another_works)
+{
+    const Trial trial = {
+        .ptx = KERNEL(
+            ".shared .u32 flag; setp.lt.u32 %p0, %t, 32; @%p0 bra work;"
+            "spin: ld.volatile.shared.u32 %r0, [flag]; setp.eq.u32 %p1, %r0, 0; @%p1 bra spin; ret;"
+            "work: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 2000; @%p1 bra work;"
+            "st.volatile.shared.u32 [flag], 1; ret;"),
+        .grid = 1,
+        .block = 1024,
+        .words = 1};
+    cr_expect_gt(sketch_statistic(&trial, "branches", "scheduler=lrr watchdog=100000"),
+                 100000 / 32);
+}
+
 Test(deadlock, a_loop_whose_state_has_a_long_period_is_found)
 {
     const Trial trial = {
