@@ -15,6 +15,7 @@ enum {
 typedef struct Trail {
     uint64_t snapshot;
     uint32_t steps;
+    uint32_t period; /* 0 until the state has come round. */
 } Trail;
 
 typedef struct Observations {
@@ -76,11 +77,18 @@ static uint64_t hash_thread(const Program *program, Tile *tile, uint32_t lane, u
     return hash;
 }
 
+/* A thread that spins is still followed, since a collective can bring it news from one that does
+ * not. */
 static void follow_thread(Cta *cta, uint32_t word, uint32_t lane, uint32_t pc)
 {
     Trail *trail = &cta->observations->trails[word * LANES + lane];
     uint64_t hash = hash_thread(cta->launch->program, cta_tile(cta, word), lane, pc);
-    if (trail->steps > 0 && hash == trail->snapshot) {
+    if (trail->period) {
+        if (++trail->steps % trail->period == 0 && hash != trail->snapshot)
+            cta->watch->probing = false;
+    } else if (trail->steps > 0 && hash == trail->snapshot) {
+        uint32_t snapshot_step = 1u << (31 - __builtin_clz(trail->steps));
+        *trail = (Trail){hash, .period = trail->steps + 1 - snapshot_step};
         cta->observations->spinning[word] |= 1u << lane;
         cta->watch->scouted = true;
     } else if (++trail->steps > cta->watch->patience) {
@@ -110,7 +118,7 @@ bool watch_backward_branch(Scope *scope, const Group *group, uint32_t pc)
         return false;
     for (uint32_t i = 0; i < scope->view.words; i++) {
         uint32_t word = scope->view.first_word + i;
-        FOR_EACH_LANE (lane, group->threads.word[i] & ~cta->observations->spinning[word])
+        FOR_EACH_LANE (lane, group->threads.word[i])
             follow_thread(cta, word, lane, pc);
     }
     return all_spin(scope, &group->threads);

@@ -111,6 +111,21 @@ Test(deadlock, a_loop_that_keeps_its_count_in_memory_is_not_one)
     sketch_expect_output(&trial, "mode=functional", a_million);
 }
 
+/* Only the lane that holds the token changes, so each lane by itself seems to spin. */
+Test(deadlock, a_count_that_goes_round_by_shuffles_is_not_one)
+{
+    const Trial trial = {
+        .ptx = KERNEL("setp.eq.u32 %p0, %t, 0; selp.u32 %r0, 1, 0, %p0; add.u32 %r1, %t, 1;"
+                      "again: shfl.sync.idx.b32 %r0, %r0, %r1, 31, -1; setp.ne.u32 %p0, %r0, 0;"
+                      "@%p0 add.u32 %r0, %r0, 1; setp.gt.u32 %p1, %r0, 400000;"
+                      "vote.sync.any.pred %p1, %p1, -1; @!%p1 bra again;"
+                      "st.u32 [%out], 1000000; ret;"),
+        .grid = 1,
+        .block = 32,
+        .words = 1};
+    sketch_expect_output(&trial, "mode=functional", a_million);
+}
+
 Test(deadlock, waiting_for_the_clock_is_not_one)
 {
     const Trial trial = {
