@@ -90,15 +90,15 @@ static Path *waiting_at(const State *state, const MargayScope *scope, uint32_t p
 static void advance(void *instance, MargayScope *scope, const MargayOutcome *outcome)
 {
     State *state = instance;
-    bool at_barrier = scope->flow->kind[outcome->pc] == MARGAY_BARRIER;
+    MargayInstructionKind kind = scope->flow->kind[outcome->pc];
     for (uint32_t i = 0; i < outcome->path_count; i++) {
         const MargayPath *path = &outcome->paths[i];
-        bool may_merge = at_barrier && path->fate == MARGAY_BLOCKED && state->count > 0;
+        bool may_merge = kind == MARGAY_BARRIER && path->fate == MARGAY_BLOCKED && state->count > 0;
         Path *earlier = may_merge ? waiting_at(state, scope, path->pc) : NULL;
-        if (i > 0 && scope->flow->kind[outcome->pc] == MARGAY_COLLECTIVE)
-            earlier = &state->paths[state->count - 1]; /* Those whose guard was false. */
         if (earlier)
             margay_mask_add(scope, &earlier->threads, &path->threads);
+        else if (i > 0 && kind == MARGAY_COLLECTIVE) /* Its guard splits no path. */
+            margay_mask_add(scope, &state->paths[state->count - 1].threads, &path->threads);
         else if (path->fate != MARGAY_EXITED)
             add_path(state, scope, path->pc, &path->threads);
     }
