@@ -26,9 +26,11 @@ enum { PROLOGUE_LENGTH = 8 };
 
 /* Runs the statement that follows with `settings` naming each mode, each of the four mechanisms and
  * warps that are narrow, odd, 32 and wide. */
-#define FOR_EACH_SETTING(settings)                                                   \
-    for (size_t index_ = 0; index_ < 32; index_++) /* NOLINT: declares `settings` */ \
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `settings`.
+#define FOR_EACH_SETTING(settings)                 \
+    for (size_t index_ = 0; index_ < 32; index_++) \
         for (const char *settings = sketch_setting(index_); settings; settings = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 const char *sketch_setting(size_t index);
 
 /* Runs a trial that has to end well, and returns one statistic. */
