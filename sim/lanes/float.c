@@ -11,6 +11,13 @@
     LANEWISE(name##_f64, f64, settled_f64(a operator b, a, b, 0))
 #define BY_FLOAT_TYPE(name) by_size(type, name##_f32, name##_f64)
 
+LANEWISE(add_any_nan, f32, a + b)
+LANEWISE(sub_any_nan, f32, a - b)
+LANEWISE(mul_any_nan, f32, a *b)
+LANEWISE(fma_any_nan, f32, fmaf(a, b, c))
+#define BY_DEMAND(name) \
+    (type == TYPE_F32 && op->any_nan_will_do ? name##_any_nan : BY_FLOAT_TYPE(name))
+
 STAMP_2(add, +)
 STAMP_2(sub, -)
 STAMP_2(mul, *)
@@ -67,7 +74,6 @@ STAMP_EXTREME(max, >, &)
 
 Handler *VARIANT(float_handler)(Op *op, const Instruction *instruction)
 {
-    (void)op;
     Type type = instruction->type;
     bool keeps_nan = instruction_has(instruction, MOD_KEEP_NAN);
     bool is_coarse = type == TYPE_F64 && instruction_has(instruction, MOD_FTZ);
@@ -75,14 +81,14 @@ Handler *VARIANT(float_handler)(Op *op, const Instruction *instruction)
         return NULL;
     switch (instruction->opcode) {
     case OP_ADD:
-        return BY_FLOAT_TYPE(add);
+        return BY_DEMAND(add);
     case OP_SUB:
-        return BY_FLOAT_TYPE(sub);
+        return BY_DEMAND(sub);
     case OP_MUL:
-        return BY_FLOAT_TYPE(mul);
+        return BY_DEMAND(mul);
     case OP_MAD:
     case OP_FMA:
-        return BY_FLOAT_TYPE(fma);
+        return BY_DEMAND(fma);
     case OP_DIV:
         return instruction_has(instruction, MOD_APPROX) ? div_approximate : BY_FLOAT_TYPE(div);
     case OP_RCP:

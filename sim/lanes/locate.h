@@ -119,8 +119,16 @@ ALWAYS_INLINE Pattern locate_global(Located *located, const Op *op, const u32 *l
     GlobalRegion *global = &cta->regions[op->pc % REMEMBERED_REGIONS];
     u32 first = first_lane(mask);
     if (UNLIKELY(low[first] - global->region.origin >= global->region.size ||
-                 low[LANES + first] != global->high || op->offset != global->offset))
+                 low[LANES + first] != global->high || op->offset != global->offset)) {
         find_global_region(cta, op, pair_at(low, first) + (u64)op->offset, global);
+        if (!global->region.host)
+            return PATTERN_NONE;
+    }
+    /* The next warp most often wants what follows, and comes too late for the host to see a stream.
+     */
+    const u8 *ahead = global->region.host + (low[first] - global->region.origin);
+    __builtin_prefetch(ahead + 2 * ROW_BYTES, 0, 2);
+    __builtin_prefetch(ahead + 2 * ROW_BYTES + 64, 0, 2);
     if (UNLIKELY(!same_high_words(low, global->high, mask)))
         return PATTERN_NONE;
     return locate_flat(located, global->region, low, size, mask);

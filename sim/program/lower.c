@@ -170,6 +170,7 @@ static void lower_program(Arena *scratch, void *user)
         uint32_t pressure = register_pressure(scratch, draft->cfg, &draft->liveness);
         program->register_estimate = MAX(program->register_estimate, pressure);
         assign_slots(lowering, draft);
+        find_demands(lowering, draft);
     }
     lay_out_variables(lowering);
     for (uint32_t i = 0; i < lowering->drafts.count; i++)

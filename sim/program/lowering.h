@@ -1,10 +1,13 @@
 /* What the stages of lowering share. In order: reach.c finds the functions, layout.c places their
- * variables, slots.c their registers, operands.c makes each op, and lower.c drives them. */
+ * variables, slots.c their registers, demands.c finds work to skip, operands.c makes each op, and
+ * lower.c drives them. */
 #ifndef MARGAY_SIM_PROGRAM_LOWERING_H
 #define MARGAY_SIM_PROGRAM_LOWERING_H
 
 #include "ir/liveness.h"
 #include "sim/program/program.h"
+
+enum { DEMAND_HIGH_WORD = 1, DEMAND_NAN_BITS = 2, DEMAND_ALL = 3 };
 
 /* A function on its way to being a routine. */
 typedef struct Draft {
@@ -18,6 +21,7 @@ typedef struct Draft {
     uint32_t *block_pcs;     /* By node, with the end of the function as the exit's. */
     bool *result_used;       /* By PC from the entry: something may read what it writes. */
     uint32_t *slots;         /* By register: its offset in the tile. */
+    uint8_t *demands;        /* By register: which of its bits some use can see. */
     Homes homes;             /* The distinct slots. */
     uint32_t first_register; /* In the scoreboard's numbering. */
 } Draft;
@@ -48,6 +52,10 @@ Home variable_home(const Lowering *lowering, const Variable *variable);
 void assign_slots(Lowering *lowering, Draft *draft);
 uint32_t new_rows(Lowering *lowering, uint32_t count);
 Home register_home(const Draft *draft, uint32_t reg);
+
+void find_demands(Lowering *lowering, Draft *draft);
+/* `behaviour` is what the op's handler will be chosen for. */
+void drop_unseen_work(const Draft *draft, Instruction *behaviour, Op *op);
 
 void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction *instruction,
                        uint32_t pc);

@@ -243,8 +243,7 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
 {
     Op *op = &lowering->program->ops[pc];
     const Site site = {lowering, draft, instruction, op};
-    const Instruction *behaviour = instruction;
-    const Instruction sum = {.opcode = OP_ADD, .type = instruction->type};
+    Instruction behaviour = *instruction;
     Opcode opcode = instruction->opcode;
     op->source = instruction;
     op->pc = pc;
@@ -265,10 +264,12 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
     } else if ((opcode == OP_CVTA && !instruction_has(instruction, MOD_GLOBAL)) ||
                (opcode == OP_MOV && in_frame(&site, &instruction->operands[1]))) {
         lower_address_sum(&site);
-        behaviour = &sum;
+        behaviour = (Instruction){.opcode = OP_ADD, .type = instruction->type};
     } else {
         lower_operands(&site);
     }
-    if (op->step == STEP_PLAIN || op->step == STEP_ORDERED)
-        lowering->program->loops->bind(op, behaviour);
+    if (op->step == STEP_PLAIN || op->step == STEP_ORDERED) {
+        drop_unseen_work(draft, &behaviour, op);
+        lowering->program->loops->bind(op, &behaviour);
+    }
 }

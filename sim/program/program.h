@@ -109,7 +109,7 @@ struct Op {
     uint8_t space;     /* Space */
     uint8_t operation; /* Of an atomic: a Modifier. */
     uint8_t flushed;   /* .ftz: a bit for each of a, b, c and the result. */
-    bool is_signed, a_is_constant, saturates;
+    bool is_signed, a_is_constant, saturates, any_nan_will_do;
     bool polls;   /* An ordered read whose result is used. */
     int rounding; /* As in <fenv.h>. */
 

@@ -143,6 +143,28 @@ Test(collectives, each_member_mask_is_a_meeting_of_its_own)
         ballot_of_half);
 }
 
+static uint32_t carried_and_canonical(uint32_t index)
+{
+    return index % 2 ? 0x7fffffff : 1;
+}
+
+/* Each value has a use that sees all of it only by way of a move round a loop. */
+Test(registers, keep_every_bit_that_some_use_can_see)
+{
+    const Trial trial = {
+        .ptx = KERNEL(
+            "mov.u64 %rd1, 0; mov.f32 %f1, 0f00000000; mov.u32 %r0, 0; cvt.u64.u32 %rd3, %n;"
+            "again: shr.u64 %rd2, %rd1, 32; st.u32 [%out], %rd2; st.f32 [%out+4], %f1;"
+            "add.u64 %rd0, %rd3, 1; mov.u64 %rd1, %rd0; mov.f32 %f2, 0f7F800000; sub.f32 %f0, %f2, "
+            "%f2;"
+            "mov.f32 %f1, %f0; add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 2; @%p0 bra again; ret;"),
+        .grid = 1,
+        .block = 32,
+        .words = 2,
+        .n = UINT32_MAX};
+    sketch_expect_output(&trial, "mode=functional", carried_and_canonical);
+}
+
 static uint32_t zero(uint32_t index)
 {
     (void)index;
