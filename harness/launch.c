@@ -99,14 +99,32 @@ static void read_back(Arena *arena, const Launch *launch, MargayContext *context
         output_commit(dump->output);
 }
 
+/* An integer for a real, or the reverse, has the right size and gives a wrong result. Untyped bits
+ * suit both. */
+static void check_kind(Trap *trap, const Argument *argument, uint32_t index, const char *declared)
+{
+    if (!declared || declared[0] == 'b' ||
+        (!argument->is_buffer && argument->type->kind == ELEMENT_BITS))
+        return;
+    bool is_real = !argument->is_buffer && argument->type->kind == ELEMENT_REAL;
+    /* Compilers declare a half as an integer of its size. */
+    if (is_real != (declared[0] == 'f') && !(is_real && argument->type->size == 2))
+        fail(trap, MARGAY_BAD_INPUT,
+             "--arg %s: argument %u is declared .%s; give it as %s:VALUE, or its bits as b%s:VALUE",
+             argument->text, index, declared, declared, declared + 1);
+}
+
 MargayStatus launch_run(Arena *arena, Launch *launch, MargayContext *context, const uint64_t *seed,
                         MargayError *error)
 {
     MargayKernel *kernel = load_kernel(arena, launch, context);
     uint32_t count = launch->arguments.count;
     MargayArgument *values = ARENA_NEW(arena, MargayArgument, count);
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = argument_place(arena->trap, &launch->arguments.items[i], context);
+    for (uint32_t i = 0; i < count; i++) {
+        Argument *argument = &launch->arguments.items[i];
+        check_kind(arena->trap, argument, i, margay_kernel_parameter_type(kernel, i));
+        values[i] = argument_place(arena->trap, argument, context);
+    }
     for (uint32_t i = 0; seed && i < count; i++)
         argument_fill(arena->trap, &launch->arguments.items[i], context, *seed, i);
     MargayStatus status = margay_launch(kernel, &launch->shape, values, count, error);

@@ -108,6 +108,9 @@ MargayModule *margay_module_load(MargayContext *context, const char *file_name, 
 /* `name` is mangled or plain. It may be NULL when the module has one kernel. */
 MargayKernel *margay_module_kernel(MargayModule *module, const char *name, MargayError *error);
 
+/* The PTX type of a parameter, or of its elements, such as "f32". NULL past the last parameter. */
+const char *margay_kernel_parameter_type(const MargayKernel *kernel, size_t index);
+
 typedef struct MargayShape {
     uint32_t grid[3];
     uint32_t block[3];

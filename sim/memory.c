@@ -5,25 +5,30 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The same address on every run makes buffers that hold pointers hash the same. */
 #define WANTED_BASE UINT64_C(0x200000000000)
-#define RESERVED_BYTES (UINT64_C(128) << 30)
+#define MOST_RESERVED (UINT64_C(128) << 30)
 
 enum { ALIGNMENT = 256, WIDEST_GAP = 64 << 10, HUGE_PAGE = 2 << 20 };
 
+/* Under `ulimit -v`, which batch systems set, half of the limit is left to the simulator. */
 static void reserve(Memory *memory)
 {
+    struct rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    uint64_t bytes = MIN(MOST_RESERVED, addresses.rlim_cur / 2);
     void *wanted = (void *)WANTED_BASE; // NOLINT(performance-no-int-to-ptr): only a hint.
     uint8_t *base =
-        mmap(wanted, RESERVED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(wanted, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED)
         fail(memory->arena->trap, MARGAY_NO_MEMORY,
-             "cannot reserve %" PRIu64
-             " GiB of addresses for device memory: %s (is `ulimit -v` set?)",
-             RESERVED_BYTES >> 30, strerror(errno));
+             "cannot reserve %" PRIu64 " MiB of addresses for device memory: %s", bytes >> 20,
+             strerror(errno));
     memory->base = base;
+    memory->reserved = bytes;
 }
 
 static uint64_t footprint(uint64_t size)
@@ -58,20 +63,20 @@ uint64_t memory_allocate(Memory *memory, uint64_t size)
 {
     Trap *trap = memory->arena->trap;
     uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
-    uint64_t left = MIN(host_bytes, RESERVED_BYTES / 2) - memory->bytes;
+    if (!memory->base)
+        reserve(memory);
+    uint64_t left = MIN(host_bytes, memory->reserved) - memory->bytes;
     if (size > left)
         fail(trap, MARGAY_NO_MEMORY,
              "cannot allocate %" PRIu64 " bytes of device memory: this host has room for %" PRIu64,
              size, left);
-    if (!memory->base)
-        reserve(memory);
 
     uint32_t count = memory->allocations.count, index = memory->first_hole;
     while (index < count &&
            memory->allocations.items[index].address - free_from(memory, index) < footprint(size))
         index++;
     uint64_t address = free_from(memory, index);
-    if (memory_offset(memory, address) + size + 2 * HUGE_PAGE > RESERVED_BYTES ||
+    if (memory_offset(memory, address) + size + 2 * HUGE_PAGE > memory->reserved ||
         !commit(memory, address, size))
         fail(trap, MARGAY_NO_MEMORY, "cannot allocate %" PRIu64 " bytes of device memory", size);
 
@@ -105,7 +110,7 @@ void memory_free(Memory *memory, uint64_t address)
 void memory_release(Memory *memory)
 {
     if (memory->base)
-        munmap(memory->base, RESERVED_BYTES);
+        munmap(memory->base, memory->reserved);
 }
 
 const Allocation *memory_before(const Memory *memory, uint64_t address)

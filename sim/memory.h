@@ -17,7 +17,8 @@ typedef struct Memory {
     uint8_t *base;                 /* NULL until the first allocation. */
     ARRAY(Allocation) allocations; /* By address. */
     uint32_t first_hole;           /* Nothing has been freed before this allocation. */
-    uint64_t bytes;                /* Allocated, in all. */
+    uint64_t reserved;
+    uint64_t bytes; /* Allocated, in all. */
 } Memory;
 
 /* Zeroed, aligned to 256 bytes, and with a gap after it so that an overrun faults. */

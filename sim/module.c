@@ -142,3 +142,10 @@ MargayKernel *margay_module_kernel(MargayModule *module, const char *name, Marga
     catch_with_scratch(&module->context->trap, error, find_kernel, &call);
     return call.kernel;
 }
+
+const char *margay_kernel_parameter_type(const MargayKernel *kernel, size_t index)
+{
+    const Parameters *parameters = &kernel->program->kernel->function->parameters;
+    return index < parameters->count ? type_spelling(parameters->items[index].variable->type)
+                                     : NULL;
+}

@@ -47,6 +47,10 @@ Test(bad_input, arguments_must_match_the_kernel)
     expect_refusal("margay run " KEEP, "argument");
     expect_refusal("margay run " SAXPY "--arg u32:1 --dump 0:out", "argument");
     expect_refusal("margay run " KEEP "--arg u32:1", "bytes");
+    expect_refusal(
+        "margay run small.ptx --kernel saxpy --arg buf:f32:1 --arg buf:f32:1 --arg u32:2",
+        "argument 2 is declared .f32");
+    expect_refusal("margay run " KEEP "--arg f64:1", "argument 0 is declared .u64");
 }
 
 Test(bad_input, an_argument_must_be_well_formed)
