@@ -91,8 +91,10 @@ static void advance(void *instance, MargayScope *scope, const MargayOutcome *out
 {
     State *state = instance;
     MargayInstructionKind kind = scope->flow->kind[outcome->pc];
+    /* Threads that leave a loop run before those that stay, which may be waiting for them. */
+    bool loops = outcome->path_count == 2 && outcome->paths[1].pc <= outcome->pc;
     for (uint32_t i = 0; i < outcome->path_count; i++) {
-        const MargayPath *path = &outcome->paths[i];
+        const MargayPath *path = &outcome->paths[i ^ loops];
         bool may_merge = kind == MARGAY_BARRIER && path->fate == MARGAY_BLOCKED && state->count > 0;
         Path *earlier = may_merge ? waiting_at(state, scope, path->pc) : NULL;
         if (earlier)

@@ -143,6 +143,14 @@ static uint32_t leading_line(Cta *const *ctas, uint32_t count)
     return best.line;
 }
 
+static bool has_pass(const Config *config, const Pass *pass)
+{
+    for (uint32_t i = 0; i < config->passes.count; i++)
+        if (config->passes.items[i] == pass)
+            return true;
+    return false;
+}
+
 void fail_stuck(Trap *trap, Stuck cause, Cta *const *ctas, uint32_t count)
 {
     const Launch *launch = ctas[0]->launch;
@@ -175,7 +183,8 @@ void fail_stuck(Trap *trap, Stuck cause, Cta *const *ctas, uint32_t count)
         error_append(&error, "'%s' was interrupted", kernel);
         fail_with(trap, &error);
     }
-    if (describe_blocks(&error, ctas, count, cause == STUCK_SPINNING ? "spinning" : "running"))
+    if (describe_blocks(&error, ctas, count, cause == STUCK_SPINNING ? "spinning" : "running") &&
+        !has_pass(config, &MIMD_THREADING))
         error_append(&error,
                      "\n  '%s' does not let parked threads run here; "
                      "--passes mimd-threading rewrites the kernel so that they take turns",

@@ -103,7 +103,7 @@ ALWAYS_INLINE void widen(Tile *tile, u32 place, bool is_signed, u32 mask)
     {                                                                              \
         if (!(assumption))                                                         \
             __builtin_unreachable();                                               \
-        body(op, tile, lanes, cta, fill == FILL_LONE);                             \
+        body(op, tile, lanes, cta, (fill) == FILL_LONE);                           \
         if (op != last)                                                            \
             op[1].run.by_fill[fill](op + 1, tile, last, cta, mask);                \
     }

@@ -190,7 +190,7 @@ typedef struct Ending {
 ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
 {
     Cta *cta = run.cta;
-    MargayMask taken;
+    MargayMask taken = {0};
     u32 any = 0, missing = 0;
     FOR_EACH_WORD (word, run) {
         any |= taken.word[word] = enabled_lanes(op, tile_of(run, word), mask_of(run, word));
@@ -216,7 +216,7 @@ ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
 /* The same for any other op that is not plain. */
 ALWAYS_INLINE const Op *end_segment(Run run, const Op *op)
 {
-    MargayMask enabled;
+    MargayMask enabled = {0};
     u32 count = find_enabled(run, op, &enabled);
     run.cta->skipped += run.cta->running_threads - count;
     if (op->step == STEP_ORDERED)
