@@ -72,7 +72,9 @@ typedef struct MargayMask {
 
 /* Threads at one PC, offered for issue. The core keeps the group together through branches that
  * do not split it. It gives the group back when it splits, calls, returns, blocks or loses a
- * thread, and at the stops below. A group without threads issues one instruction to no effect. */
+ * thread, and at the stops below. It may keep a group without a timer through a barrier at which
+ * all the scope's threads wait together. A group without threads issues one instruction to no
+ * effect. */
 typedef struct MargayOffer {
     uint32_t pc;
     const MargayMask *threads;

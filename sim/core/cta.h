@@ -27,8 +27,10 @@ typedef struct Scope {
     void *state;
     Group *groups; /* `view.offered` of them, oldest first. */
     uint32_t group_capacity;
-    bool polled;             /* It has polled memory since it last jumped back. */
-    bool watchful;           /* That, or the watch is attentive. */
+    bool held;     /* All its threads wait at a barrier as group 0, which the mechanism has not had
+                      back. */
+    bool polled;   /* It has polled memory since it last jumped back. */
+    bool watchful; /* That, or the watch is attentive. */
     bool has_polled;         /* It has gone round a polling loop in this block. */
     uint64_t watched_issues; /* For the watchdog. */
     MargayScope view;        /* What the mechanism sees. */
@@ -144,7 +146,7 @@ static inline uint32_t enabled_lanes(const Op *op, Tile *tile, uint32_t mask)
 /* Why a run of instructions came to an end. */
 typedef enum Pause {
     PAUSE_UNFINISHED, /* The group is still on offer. */
-    PAUSE_GIVEN_BACK, /* The mechanism has had its outcome. */
+    PAUSE_GIVEN_BACK, /* The mechanism has had its outcome, or the group is held. */
     PAUSE_POLLING,    /* It went round a loop that may be waiting for others. */
     PAUSE_FOR_TURN,   /* See `awaits_turn`. */
 } Pause;

@@ -120,7 +120,7 @@ static void open_barrier(Cta *cta, Barrier *barrier)
     barrier->reduces = barrier->reduces && barrier->expected_warps;
 }
 
-static void settle_barrier(Cta *cta, Barrier *barrier, uint32_t word)
+static inline void settle_barrier(Cta *cta, Barrier *barrier, uint32_t word)
 {
     uint32_t gathered = barrier->gathering[word];
     if (gathered && gathered == cta->live[word]) {
@@ -165,6 +165,23 @@ void meetings_settle(Scope *scope)
             release(cta, word, settle_collectives(cta, word));
         FOR_EACH_LANE (number, cta->barriers_in_use)
             settle_barrier(cta, &cta->barriers[number], word);
+    }
+    if (cta->released_tiles)
+        wake_released(cta);
+}
+
+void meetings_hold(Scope *scope, const Op *op)
+{
+    Cta *cta = scope->cta;
+    MargayScope *view = &scope->view;
+    Barrier *barrier = &cta->barriers[op->address];
+    view->offered--;
+    cta->offered--;
+    cta->barriers_in_use |= 1u << op->address;
+    barrier->expected_warps = 0;
+    for (uint32_t i = 0; i < view->words; i++) {
+        barrier->gathering[view->first_word + i] |= view->blocked.word[i] = view->live.word[i];
+        settle_barrier(cta, barrier, view->first_word + i);
     }
     if (cta->released_tiles)
         wake_released(cta);

@@ -10,6 +10,10 @@ void meetings_reset(Cta *cta);
  * `threads` and become blocked; at a barrier that is all of them. */
 void meetings_arrive(Scope *scope, const Op *op, MargayMask *threads);
 
+/* The scope's one group, which has all its live threads, waits at a plain barrier. It comes back on
+ * offer by itself. */
+void meetings_hold(Scope *scope, const Op *op);
+
 /* Ends every meeting that the latest arrivals or exits in the scope complete, and wakes threads. */
 void meetings_settle(Scope *scope);
 

@@ -64,11 +64,3 @@ static void count_forced_switch(MargayScope *view)
 }
 
 const MargayServices core_services = {offer, grow, awaited, same_call_stack, count_forced_switch};
-
-void scope_wake(Scope *scope, const MargayMask *woken)
-{
-    Cta *cta = scope->cta;
-    size_t index = (size_t)(scope - cta->scopes);
-    cta->woken_scopes[index / LANES] |= 1u << index % LANES;
-    cta->launch->config->mechanism->wake(scope->state, &scope->view, woken);
-}

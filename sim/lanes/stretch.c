@@ -213,9 +213,28 @@ ALWAYS_INLINE const Op *branch(Run run, const Op *op, bool *yields)
     return NULL;
 }
 
-/* The same for any other op that is not plain. */
+ALWAYS_INLINE bool is_stop(const Group *group, const Op *op)
+{
+    return op->ranks[group->stop_rank] - group->stop_from < group->stop_span;
+}
+
+/* With no other threads in its scope and no stop in sight, the mechanism could only offer the group
+ * again after the barrier. */
+ALWAYS_INLINE bool can_hold(Run run, const Op *op)
+{
+    return op->plain_barrier && run.scope->view.offered == 1 &&
+           run.group->max_issues == UINT64_MAX &&
+           count_threads(run, &run.scope->view.live) == run.cta->running_threads &&
+           !is_stop(run.group, op + 1);
+}
+
+/* Like branch(), for any other op that is not plain. A held group makes no paths. */
 ALWAYS_INLINE const Op *end_segment(Run run, const Op *op)
 {
+    if (can_hold(run, op)) {
+        run.scope->held = true;
+        return NULL;
+    }
     MargayMask enabled = {0};
     u32 count = find_enabled(run, op, &enabled);
     run.cta->skipped += run.cta->running_threads - count;
@@ -224,11 +243,6 @@ ALWAYS_INLINE const Op *end_segment(Run run, const Op *op)
     else if (count && steer(run, op, &enabled))
         return NULL;
     return op + 1;
-}
-
-ALWAYS_INLINE bool is_stop(const Group *group, const Op *op)
-{
-    return op->ranks[group->stop_rank] - group->stop_from < group->stop_span;
 }
 
 /* Runs the ops of a segment from `op` through `last`. */
@@ -288,6 +302,10 @@ ALWAYS_INLINE Pause run_group(Run run, u64 *budget)
         if (!stops && group->issues < group->max_issues)
             return ending.yields ? PAUSE_POLLING : PAUSE_UNFINISHED;
         add_path(run, MARGAY_MOVED, group->pc, &group->threads, NULL);
+    } else if (run.scope->held) {
+        record_pc(run, group->pc = last->pc + 1, &group->threads);
+        meetings_hold(run.scope, last);
+        return PAUSE_GIVEN_BACK;
     }
     give_back(run, last->pc);
     if (last->step == STEP_MEETING || last->step == STEP_EXIT)

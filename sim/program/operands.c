@@ -219,6 +219,16 @@ static void lower_call(const Site *site)
     site->op->call = call;
 }
 
+static void note_plain_barrier(const Instruction *instruction, Op *op)
+{
+    op->plain_barrier = instruction->form->effects & BARRIER &&
+                        instruction_has(instruction, MOD_SYNC) &&
+                        instruction->guard == NO_REGISTER && op->a_is_constant && !op->b &&
+                        instruction->operands[0].bits < BARRIER_COUNT;
+    if (op->plain_barrier)
+        op->address = (uint32_t)instruction->operands[0].bits;
+}
+
 static Step step_of(const Site *site)
 {
     switch (site->instruction->opcode) {
@@ -267,6 +277,7 @@ void lower_instruction(Lowering *lowering, const Draft *draft, const Instruction
         behaviour = (Instruction){.opcode = OP_ADD, .type = instruction->type};
     } else {
         lower_operands(&site);
+        note_plain_barrier(instruction, op);
     }
     if (op->step == STEP_PLAIN || op->step == STEP_ORDERED) {
         drop_unseen_work(draft, &behaviour, op);

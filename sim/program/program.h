@@ -100,7 +100,7 @@ struct Op {
     uint32_t e; /* A fourth source, the carry flag, or the result of a combined comparison. */
     union {
         uint32_t second_result;
-        uint32_t address; /* Its low word, if it is constant. */
+        uint32_t address; /* The low word of a constant address or barrier number. */
     };
 
     uint32_t elements[4]; /* Of a vector, or the data of a load or store. */
@@ -110,8 +110,9 @@ struct Op {
     uint8_t operation; /* Of an atomic: a Modifier. */
     uint8_t flushed;   /* .ftz: a bit for each of a, b, c and the result. */
     bool is_signed, a_is_constant, saturates, any_nan_will_do;
-    bool polls;   /* An ordered read whose result is used. */
-    int rounding; /* As in <fenv.h>. */
+    bool plain_barrier; /* Of the whole block, unguarded, with its number in `address`. */
+    bool polls;         /* An ordered read whose result is used. */
+    int rounding;       /* As in <fenv.h>. */
 
     /* A guard, and some modifiers, wrap the handler that does the work. */
     Handler *unguarded, *unmodified;
