@@ -58,11 +58,20 @@ HALFWISE(shl_64_constant, a << AMOUNT, a_high << AMOUNT | a >> (32 - AMOUNT))
 HALFWISE(shr_u64_constant, a >> AMOUNT | a_high << (32 - AMOUNT), a_high >> AMOUNT)
 HALFWISE(shr_s64_constant, a >> AMOUNT | a_high << (32 - AMOUNT), (u32)((s32)a_high >> AMOUNT))
 
+/* By 32 more than that, or by just 32. */
+HALFWISE(shl_64_far, 0, a << AMOUNT)
+HALFWISE(shr_u64_far, a_high >> AMOUNT, 0)
+HALFWISE(shr_s64_far, (u32)((s32)a_high >> AMOUNT), (u32)((s32)a_high >> 31))
+
 static Handler *shift(Op *op, const Instruction *instruction)
 {
     Type type = instruction->type;
     const Operand *amount = &instruction->operands[2];
     bool left = instruction->opcode == OP_SHL;
+    if (amount->kind == OPERAND_IMMEDIATE && amount->bits / 32 == 1 && type_bytes(type) == 8) {
+        op->offset = (s64)(amount->bits % 32);
+        return left ? shl_64_far : type_is_signed(type) ? shr_s64_far : shr_u64_far;
+    }
     if (amount->kind != OPERAND_IMMEDIATE || amount->bits < 1 || amount->bits > 31 ||
         type_bytes(type) == 2)
         return left ? by_size(type, shl_32, shl_64) : BY_INTEGER_TYPE(type, shr);

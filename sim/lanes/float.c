@@ -6,9 +6,36 @@
 #define STAMP_1(name, single, double_)             \
     LANEWISE(name##_f32, f32, settled_f32(single)) \
     LANEWISE(name##_f64, f64, settled_f64(double_, a, 0, 0))
+
+/* Doubles go a vector at a time, and again with care if some lane's result is a NaN or infinite. */
+#define STAMP_DOUBLES(name, in_vectors, settled)                                             \
+    LANEWISE(name##_with_care, f64, settled)                                                 \
+    HANDLER(name##_f64)                                                                      \
+    {                                                                                        \
+        _Alignas(Vector) u32 result[2 * LANES];                                              \
+        Vector special = {0};                                                                \
+        if (!lone)                                                                           \
+            FOR_EACH_VECTOR (at) {                                                           \
+                Doubles halves[2];                                                           \
+                for (u32 half = 0; half < 2; half++) {                                       \
+                    UNUSED Doubles a = load_doubles(tile_at(tile, op->a) + at, half),        \
+                                   b = load_doubles(tile_at(tile, op->b) + at, half),        \
+                                   c = load_doubles(tile_at(tile, op->c) + at, half);        \
+                    halves[half] = (in_vectors);                                             \
+                }                                                                            \
+                store_doubles(result + at, halves);                                          \
+                special |= (Vector)((~vector_load(result + LANES + at) & 0x7ff00000) == 0) & \
+                           vector_active(mask, at);                                          \
+            }                                                                                \
+        if (lone || UNLIKELY(vector_any(special)))                                           \
+            handler_run(name##_with_care, op, tile, mask, cta);                              \
+        else                                                                                 \
+            write_result(tile, op->d, result, 8, mask);                                      \
+    }
+
 #define STAMP_2(name, operator)                          \
     LANEWISE(name##_f32, f32, settled_f32(a operator b)) \
-    LANEWISE(name##_f64, f64, settled_f64(a operator b, a, b, 0))
+    STAMP_DOUBLES(name, a operator b, settled_f64(a operator b, a, b, 0))
 #define BY_FLOAT_TYPE(name) by_size(type, name##_f32, name##_f64)
 
 LANEWISE(add_any_nan, f32, a + b)
@@ -26,7 +53,7 @@ STAMP_1(rcp, 1 / a, 1 / a)
 STAMP_1(sqrt, sqrtf(a), sqrt(a))
 STAMP_1(rsqrt, (f32)(1 / sqrt((f64)a)), 1 / sqrt(a))
 LANEWISE(fma_f32, f32, settled_f32(fmaf(a, b, c)))
-LANEWISE(fma_f64, f64, settled_f64(fma(a, b, c), a, b, c))
+STAMP_DOUBLES(fma, doubles_fma(a, b, c), settled_f64(fma(a, b, c), a, b, c))
 
 /* The approximate forms are given correctly rounded results, which lie within their error bounds,
  * except where PTX says what they lose. */

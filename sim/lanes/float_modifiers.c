@@ -63,7 +63,7 @@ static u8 flushed_operands(const Instruction *instruction)
     case OP_SETP:
         return FLUSH_A | FLUSH_B;
     default:
-        return single ? (u8)(((1u << (instruction->operand_count - 1)) - 1) | FLUSH_RESULT) : 0;
+        return (u8)(single ? ((1u << (instruction->operand_count - 1)) - 1) | FLUSH_RESULT : 0);
     }
 }
 

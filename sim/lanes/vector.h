@@ -23,6 +23,8 @@ enum { WIDTH = 4 };
 
 typedef uint32_t Vector __attribute__((vector_size(4 * WIDTH)));
 
+typedef double Doubles __attribute__((vector_size(4 * WIDTH)));
+
 /* `at` is the first lane of each vector of a row. */
 #define FOR_EACH_VECTOR(at)                                                                       \
     _Pragma("GCC unroll 8") for (uint32_t at = 0; at < LANES; at += WIDTH) /* NOLINT: declares it \
@@ -91,12 +93,22 @@ ALWAYS_INLINE Vector vector_load_active(const uint8_t *row, uint32_t mask, uint3
     return (Vector)_mm256_maskload_epi32((const int *)row + at, (__m256i)signs_from(mask, at));
 }
 
+ALWAYS_INLINE Doubles doubles_fma(Doubles a, Doubles b, Doubles c)
+{
+    return _mm256_fmadd_pd(a, b, c);
+}
+
 ALWAYS_INLINE Vector vector_permute(Vector words, Vector indices)
 {
     return (Vector)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)indices);
 }
 
 #else
+
+ALWAYS_INLINE Doubles doubles_fma(Doubles a, Doubles b, Doubles c)
+{
+    return (Doubles){__builtin_fma(a[0], b[0], c[0]), __builtin_fma(a[1], b[1], c[1])};
+}
 
 ALWAYS_INLINE Vector vector_permute(Vector words, Vector indices)
 {
@@ -128,6 +140,30 @@ ALWAYS_INLINE Vector vector_load_active(const uint8_t *row, uint32_t mask, uint3
 }
 
 #endif
+
+/* The words of two vectors, picked in each run of four: 0 to 3 are of the first, 4 to 7 of the
+ * second. */
+#ifdef LANES_AVX2
+#define PICK(i, run) ((i) % 4 + (i) / 4 * 8 + 4 * (run))
+#define MINGLE(one, other, a, b, c, d)                                                  \
+    __builtin_shufflevector(one, other, PICK(a, 0), PICK(b, 0), PICK(c, 0), PICK(d, 0), \
+                            PICK(a, 1), PICK(b, 1), PICK(c, 1), PICK(d, 1))
+#else
+#define MINGLE __builtin_shufflevector
+#endif
+
+/* Half the lanes of a vector of a 64-bit register, in an order that store_doubles() undoes. */
+ALWAYS_INLINE Doubles load_doubles(const uint32_t *rows, uint32_t half)
+{
+    Vector low = vector_load(rows), high = vector_load(rows + LANES);
+    return (Doubles)(half ? MINGLE(low, high, 2, 6, 3, 7) : MINGLE(low, high, 0, 4, 1, 5));
+}
+
+ALWAYS_INLINE void store_doubles(uint32_t *rows, const Doubles halves[2])
+{
+    vector_store(rows, MINGLE((Vector)halves[0], (Vector)halves[1], 0, 2, 4, 6));
+    vector_store(rows + LANES, MINGLE((Vector)halves[0], (Vector)halves[1], 1, 3, 5, 7));
+}
 
 ALWAYS_INLINE uint32_t word_at(const uint8_t *address)
 {
