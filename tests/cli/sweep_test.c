@@ -1,5 +1,6 @@
 /* `margay sweep`, end to end. */
 #include "tests/cli/fixture.h"
+#include "tests/support/skip.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -69,7 +70,7 @@ Test(sweep, a_point_has_one_host_thread_unless_it_asks_and_then_a_core_for_each)
     cr_expect_str_eq(column_of(&table, "host_workers"), "1");
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
-        cr_skip_test("needs two cores");
+        SKIP_TEST("needs two cores");
     table = sweep("nbody --size small --mode functional --workers 2");
     char *second;
     long first = strtol(column_of(&table, "host_cores"), &second, 10);
@@ -200,6 +201,6 @@ Test(sweep, binding_asked_of_openmp_does_not_confine_it_to_one_core)
     Table plain = parse_csv(shell_ok("env -u OMP_PROC_BIND -u OMP_PLACES %s", command));
     Table bound = parse_csv(shell_ok("OMP_PROC_BIND=true OMP_PLACES=threads %s", command));
     if (text_equal(column_of(&plain, "host_workers"), "1"))
-        cr_skip_test("needs two cores");
+        SKIP_TEST("needs two cores");
     cr_expect_str_eq(column_of(&bound, "host_workers"), column_of(&plain, "host_workers"));
 }

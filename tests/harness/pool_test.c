@@ -2,6 +2,7 @@
 #include "base/cores.h"
 #include "harness/pool.h"
 #include "tests/support/ptx.h"
+#include "tests/support/skip.h"
 
 #include <criterion/criterion.h>
 #include <sched.h>
@@ -59,7 +60,7 @@ Test(pool, each_task_is_bound_to_as_many_cores_as_it_asks_for)
     uint32_t all = cores_slot_count(cores);
     cores_destroy(cores);
     if (all < 2)
-        cr_skip_test("needs two cores");
+        SKIP_TEST("needs two cores");
     pool_run(arena, &(Pool){.jobs = 2,
                             .task_count = TASKS,
                             .core_counts = (uint32_t[]){1, 1, 2, 0},

@@ -1,5 +1,6 @@
 #include "sim/host/counters.h"
 #include "sim/host/team.h"
+#include "tests/support/skip.h"
 
 #include <criterion/criterion.h>
 #include <dirent.h>
@@ -64,7 +65,7 @@ static void skip_unless_counted(const char *event)
     event_set_open(&set, &event, 1);
     event_set_close(&set);
     if (event_set_refusal(&set, 0))
-        cr_skip_test("this host does not count %s", event);
+        SKIP_TEST("this host does not count the event");
 }
 
 Test(team, each_worker_runs_once_on_a_core_of_its_own)

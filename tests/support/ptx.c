@@ -1,5 +1,6 @@
 /* PTX text and IR for tests. */
 #include "tests/support/ptx.h"
+#include "tests/support/skip.h"
 
 #include "ir/text.h"
 
@@ -105,7 +106,7 @@ bool ptxas_accepts(const char *text, const char **output)
     int status = pclose(pipe);
     unlink(path);
     if (WIFEXITED(status) && WEXITSTATUS(status) == COMMAND_NOT_FOUND)
-        cr_skip_test("ptxas is not installed");
+        SKIP_TEST("ptxas is not installed");
     return status == 0;
 }
 
