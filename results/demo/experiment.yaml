@@ -8,15 +8,14 @@ machine: gtx480
 set: {sms: 1}
 size: small
 together:
-  - {workload: bitonic, set: {bitonic.blocks: 6}}
-  - {workload: collatz, set: {collatz.blocks: 6}}
-  - {workload: insertion, set: {insertion.blocks: 6}}
-  - {workload: lexer, set: {lexer.blocks: 6}}
+  - - {workload: bitonic, set: {bitonic.blocks: 6}}
+    - {workload: collatz, set: {collatz.blocks: 6}}
+    - {workload: insertion, set: {insertion.blocks: 6}}
+    - {workload: lexer, set: {lexer.blocks: 6}}
+  - - {passes: none}
+    # At the default size of 70 these short kernels would be left almost whole.
+    - {passes: subkernel-formation+mimd-threading, subkernel-size: 32}
 
 reconvergence: [ipdom, barrier, min-pc, tf-stack]
-passes: [none, subkernel-formation+mimd-threading]
 warp-size: [1, 2, 4, 8, 16, 32, 64, 128, 256]
-
-# At the default of 70 these short kernels would be left almost whole.
-subkernel-size: 32
 counters: none
