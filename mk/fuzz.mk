@@ -9,7 +9,8 @@ FUZZ_TARGETS := $(basename $(notdir $(call sources,tests/fuzz)))
 FUZZ_SEEDS_ptx := $(wildcard tests/data/*.ptx tests/data/*/*.ptx workloads/*/*.ptx)
 FUZZ_SEEDS_npy := tests/data/readers/matrix.npy
 FUZZ_SEEDS_csv := tests/data/readers/saved.csv
-FUZZED := $(shell find base ir -name '*.[ch]' -o -name '*.def')
+# Core placement needs OpenMP, and no reader needs it.
+FUZZED := $(filter-out base/cores.%,$(shell find base ir -name '*.[ch]' -o -name '*.def'))
 FUZZED += $(wildcard $(addprefix harness/,factor.* npy.* table.* text.*))
 
 .PHONY: fuzz-tools
