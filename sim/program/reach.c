@@ -1,4 +1,5 @@
 /* The call graph below a kernel. An indirect call may reach any function whose address is taken. */
+#include "ir/calls.h"
 #include "sim/program/lowering.h"
 
 Draft *draft_of(const Lowering *lowering, const Function *function)
@@ -9,7 +10,7 @@ Draft *draft_of(const Lowering *lowering, const Function *function)
 typedef struct CallSearch {
     Lowering *lowering;
     ARRAY(Draft *) found;
-    ARRAY(const Function *) address_taken;
+    const CallGraph *graph; /* Of the whole module. Made at the first indirect call. */
 } CallSearch;
 
 static Draft *reach(CallSearch *search, const Function *function)
@@ -25,38 +26,6 @@ static Draft *reach(CallSearch *search, const Function *function)
         *ARRAY_ADD(lowering->scratch, &search->found) = draft;
     }
     return entry->value;
-}
-
-static void note_address(CallSearch *search, Map *seen, const Function *function)
-{
-    Arena *scratch = search->lowering->scratch;
-    if (!function || function->is_kernel || !function->blocks.count || address_find(seen, function))
-        return;
-    address_record(scratch, seen, function, 0);
-    *ARRAY_ADD(scratch, &search->address_taken) = function;
-}
-
-static void note_relocations(CallSearch *search, Map *seen, Variable *const *variables,
-                             uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t k = 0; k < variables[i]->relocations.count; k++)
-            note_address(search, seen, variables[i]->relocations.items[k].function);
-}
-
-/* Over the whole module, since another kernel may have stored the pointer. */
-static void find_taken_addresses(CallSearch *search)
-{
-    const Module *module = search->lowering->module;
-    Map seen = {0};
-    note_relocations(search, &seen, module->variables.items, module->variables.count);
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        const Function *function = module->functions.items[i];
-        note_relocations(search, &seen, function->variables.items, function->variables.count);
-        FOR_EACH_INSTRUCTION (instruction, function)
-            if (instruction->opcode == OP_MOV && instruction->operands[1].kind == OPERAND_FUNCTION)
-                note_address(search, &seen, instruction->operands[1].function);
-    }
 }
 
 static Draft *add_callee(CallSearch *search, Draft *caller, const Function *function)
@@ -81,10 +50,16 @@ static void follow_calls(CallSearch *search, Draft *draft)
             refuse_at(search->lowering->module, instruction->place,
                       "'%s' is called, but this module does not define it", callee->function->name);
     }
-    if (indirect && !search->address_taken.count)
-        find_taken_addresses(search);
-    for (uint32_t i = 0; indirect && i < search->address_taken.count; i++)
-        add_callee(search, draft, search->address_taken.items[i])->routine->address_taken = true;
+    if (!indirect)
+        return;
+    const Module *module = search->lowering->module;
+    if (!search->graph)
+        search->graph = call_graph_build(search->lowering->scratch, module);
+    const Nodes *taken = &search->graph->address_taken;
+    for (uint32_t i = 0; i < taken->count; i++) {
+        Draft *callee = add_callee(search, draft, module->functions.items[taken->items[i]]);
+        callee->routine->address_taken = true;
+    }
 }
 
 static bool reaches_itself(Draft *start, Draft **pending)
